@@ -1,0 +1,91 @@
+package webhooks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// runs decides which delivery of an event dispatches it. The zero value is ready.
+type runs struct {
+	mu      sync.Mutex
+	closed  bool
+	running map[eventKey]*run
+	handled recentKeys
+}
+
+// A run is one dispatch, which copies of the event can wait for.
+type run struct {
+	key  eventKey
+	err  error
+	done chan struct{} // made, under runs.mu, only when someone waits
+}
+
+// errUnfinished is the outcome of a callback that ended its goroutine.
+var errUnfinished = errors.New("the callback did not return")
+
+// join returns the event's run and whether the caller began it, and so must finish
+// it. There is no run for an event that was handled, or after close.
+func (rs *runs) join(id string, now time.Time) (r *run, first bool, err error) {
+	key := keyOf(id)
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.closed {
+		return nil, false, ErrClosed
+	}
+	if rs.handled.has(key, now) {
+		return nil, false, nil
+	}
+	if r := rs.running[key]; r != nil {
+		return r.watched(), false, nil
+	}
+	if rs.running == nil {
+		rs.running = map[eventKey]*run{}
+	}
+	r = &run{key: key, err: errUnfinished}
+	rs.running[key] = r
+	return r, true, nil
+}
+
+func (rs *runs) finish(r *run, clock func() time.Time) {
+	now := clock()
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	delete(rs.running, r.key)
+	if r.err == nil {
+		rs.handled.add(r.key, now)
+	}
+	if r.done != nil {
+		close(r.done)
+	}
+}
+
+// close refuses new runs and returns the unfinished ones.
+func (rs *runs) close() []*run {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.closed = true
+	var unfinished []*run
+	for _, r := range rs.running {
+		unfinished = append(unfinished, r.watched())
+	}
+	return unfinished
+}
+
+func (r *run) watched() *run {
+	if r.done == nil {
+		r.done = make(chan struct{})
+	}
+	return r
+}
+
+func (r *run) wait(ctx context.Context) error {
+	select {
+	case <-r.done:
+		return r.err
+	case <-ctx.Done():
+		return fmt.Errorf("the sender left while an earlier copy was still being handled: %w", ctx.Err())
+	}
+}

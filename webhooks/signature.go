@@ -1,0 +1,105 @@
+package webhooks
+
+import (
+	"crypto/hmac"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/binary-bridges-co/bb-sign-go/events"
+)
+
+const (
+	// SignatureHeader is the request header that carries the signature.
+	SignatureHeader = "X-BBSign-Signature"
+	// Tolerance is how far a signature's time may be from ours, either way.
+	Tolerance = 300 * time.Second
+)
+
+// Verify reports whether signature, the value of [SignatureHeader], was made for
+// exactly these bytes with this secret, within [Tolerance] of now.
+//
+// The key is the secret's own characters less surrounding white space; it is never
+// decoded. An empty secret verifies nothing.
+func Verify(signature string, body []byte, secret string) bool {
+	return VerifyAt(signature, body, secret, Tolerance, time.Now())
+}
+
+// VerifyAt is [Verify] with a window and a clock of your choice. The window is
+// inclusive and counted in whole seconds.
+func VerifyAt(signature string, body []byte, secret string, tolerance time.Duration, now time.Time) bool {
+	h, err := parseHeader(signature)
+	return err == nil && h.fresh(tolerance, now) && h.match(body, secret) != noMatch
+}
+
+// Parse verifies a delivery as [Verify] does and then decodes it as [events.Parse]
+// does. The error says why a delivery was refused.
+func Parse(signature string, body []byte, secret string) (events.Event, error) {
+	if strings.TrimSpace(secret) == "" {
+		return nil, fmt.Errorf("%w: %w", ErrSignatureMismatch, ErrSecretEmpty)
+	}
+	if _, err := authenticate(signature, body, time.Now(), secret, nil); err != nil {
+		return nil, err
+	}
+	return events.Parse(body)
+}
+
+// Sign returns the header value that bb-sign would send with body at the given
+// time. It has one v1 value for each secret that is not empty; during a rotation
+// bb-sign signs with the new secret first.
+func Sign(body []byte, at time.Time, secrets ...string) string {
+	t := strconv.FormatInt(at.Unix(), 10)
+	out := append([]byte("t="), t...)
+	for _, secret := range secrets {
+		if sum, ok := computeMAC(secret, t, body); ok {
+			out = hex.AppendEncode(append(out, ",v1="...), sum[:])
+		}
+	}
+	return string(out)
+}
+
+// authenticate returns the place of the earliest v1 value that one of the secrets made.
+func authenticate(signature string, body []byte, now time.Time, secret string, further []string) (int, error) {
+	h, err := parseHeader(signature)
+	if err != nil {
+		return noMatch, err
+	}
+	if !h.fresh(Tolerance, now) {
+		return noMatch, h.staleError(now)
+	}
+	earliest := h.match(body, secret)
+	for _, secret := range further {
+		if earliest == 0 {
+			break
+		}
+		earliest = min(earliest, h.match(body, secret))
+	}
+	if earliest == noMatch {
+		return noMatch, ErrSignatureMismatch
+	}
+	return earliest, nil
+}
+
+const noMatch = math.MaxInt
+
+// match returns the place among the v1 values of the first that secret made.
+func (h header) match(body []byte, secret string) int {
+	want, ok := computeMAC(secret, h.t, body)
+	if !ok {
+		return noMatch
+	}
+	place := 0
+	for scheme, value := range elements(h.text) {
+		if scheme != "v1" {
+			continue
+		}
+		if got, ok := decodeMAC(value); ok && hmac.Equal(got[:], want[:]) {
+			return place
+		}
+		place++
+	}
+	return noMatch
+}
