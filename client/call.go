@@ -1,0 +1,151 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http/httptrace"
+	"slices"
+	"sync/atomic"
+)
+
+// call carries out r and gives the body of the 2xx answer to decode.
+func (c *Client) call(ctx context.Context, r *request, decode func([]byte) error) error {
+	body, err := c.send(ctx, r)
+	if err == nil {
+		if err = decode(body); err != nil {
+			err = r.inDoubt(fmt.Errorf("cannot read the reply: %w", err))
+		}
+	}
+	return failed(r.op, err)
+}
+
+func failed(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("client: %s: %w", op, err)
+}
+
+// send makes attempts until one succeeds or another would be unsafe or useless.
+func (c *Client) send(ctx context.Context, r *request) ([]byte, error) {
+	if r.err != nil {
+		return nil, r.err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	retrier, renewed := c.newRetrier(r.op), false
+	for {
+		body, t, err := c.attemptWithToken(ctx, r)
+		if err == nil {
+			return body, nil
+		}
+		expired := t != nil && errors.Is(err, ErrUnauthorized)
+		if expired {
+			c.tokens.reject(t)
+		}
+		if r.upload != nil && !r.upload.repeatable() && (expired || isRetryable(err)) {
+			return nil, withContext(ctx, fmt.Errorf("not repeated, because the file's reader cannot go back: %w", err))
+		}
+		if expired && !renewed {
+			renewed = true
+		} else if err := retrier.wait(ctx, err); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (c *Client) attemptWithToken(ctx context.Context, r *request) (body []byte, t *token, err error) {
+	if !r.public {
+		if t, err = c.tokens.get(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
+	body, err = c.attempt(ctx, r, t)
+	return body, t, err
+}
+
+// attempt sends r once. Its error is marked retryable or in doubt, or is final.
+func (c *Client) attempt(ctx context.Context, r *request, t *token) (body []byte, err error) {
+	ctx, dog := watch(ctx, c.stallTimeout)
+	defer dog.stop()
+	var conn connection
+	req, err := r.build(conn.trace(ctx), c.baseURL)
+	if err != nil {
+		return nil, err
+	}
+	hidden := r.hidden
+	if t != nil {
+		req.Header.Set("Authorization", "Bearer "+t.value)
+		hidden = append(slices.Clip(hidden), t.value)
+	}
+	if r.upload != nil {
+		if err := r.upload.start(req, dog); err != nil {
+			return nil, err
+		}
+		defer func() { err = r.upload.finish(ctx, err) }()
+	}
+
+	resp, err := c.api.Do(req)
+	if err != nil {
+		return nil, r.lost(hidden.hideIn(err), conn.neverMade(err))
+	}
+	defer resp.Body.Close()
+	dog.feed()
+	if resp.StatusCode/100 != 2 {
+		return nil, r.refused(readAPIError(resp, hidden))
+	}
+	body, err = readReply(resp)
+	switch {
+	case errors.Is(err, errReplyTooLarge):
+		return nil, r.inDoubt(err)
+	case err != nil:
+		return nil, r.lost(hidden.hideIn(err), false)
+	}
+	return body, nil
+}
+
+// lost judges an attempt that got no whole answer.
+func (r *request) lost(err error, neverConnected bool) error {
+	if r.writes && !neverConnected {
+		return r.inDoubt(err)
+	}
+	return retryUnlessPermanent(err)
+}
+
+// refused judges an answer other than 2xx.
+func (r *request) refused(e *Error) error {
+	switch {
+	case !r.writes, e.unprocessed():
+		return retryIf(e.temporary(), e)
+	case e.temporary() && !e.fromService, e.StatusCode >= 500:
+		return r.inDoubt(e)
+	}
+	return e
+}
+
+// inDoubt marks a failure that may have come after a write took effect.
+func (r *request) inDoubt(err error) error {
+	if !r.writes {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
+}
+
+// A connection records whether an attempt ever had a way to reach the server.
+type connection struct{ sought, made atomic.Bool }
+
+func (c *connection) trace(ctx context.Context) context.Context {
+	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { c.sought.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { c.made.Store(true) },
+	})
+}
+
+// neverMade needs evidence, because a custom transport may not report at all.
+func (c *connection) neverMade(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return !c.made.Load() && (c.sought.Load() || ok && op.Op == "dial")
+}

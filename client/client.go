@@ -1,0 +1,92 @@
+package client
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// A Client calls bb-sign with one credential. It is safe for concurrent use; share
+// one, so that calls share a token and connections.
+type Client struct {
+	baseURL      string
+	api          *http.Client
+	storage      *http.Client
+	tokens       *tokenCache
+	maxRetries   int
+	stallTimeout time.Duration
+	log          *slog.Logger
+}
+
+// New returns a client. What no option sets comes from BBSIGN_CLIENT_ID,
+// BBSIGN_CLIENT_SECRET, BBSIGN_BASE_URL and BBSIGN_TOKEN_URL, and then from the
+// production defaults. It makes no request, and needs no credentials for the
+// operations that are public.
+func New(opts ...Option) (*Client, error) {
+	s := settingsFromEnv()
+	for _, opt := range opts {
+		opt(&s)
+	}
+	if err := s.check(); err != nil {
+		return nil, fmt.Errorf("client: %w", err)
+	}
+
+	// A redirect could carry the token or the secret to another origin.
+	api := *cmp.Or(s.httpClient, defaultHTTPClient)
+	api.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	storage := api
+	storage.CheckRedirect = followStorageRedirect
+
+	return &Client{
+		baseURL:      s.apiURL,
+		api:          &api,
+		storage:      &storage,
+		tokens:       newTokenCache(s, &api),
+		maxRetries:   s.maxRetries,
+		stallTimeout: s.stallTimeout,
+		log:          s.log,
+	}, nil
+}
+
+var defaultHTTPClient = &http.Client{Transport: &http.Transport{
+	Proxy:               http.ProxyFromEnvironment,
+	DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+	TLSHandshakeTimeout: 10 * time.Second,
+	ForceAttemptHTTP2:   true,
+	HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+	MaxIdleConnsPerHost: 64,
+	// Load balancers commonly drop a connection after 60 s. A write sent just then
+	// would have an unknown outcome.
+	IdleConnTimeout: 45 * time.Second,
+}}
+
+func followStorageRedirect(req *http.Request, via []*http.Request) error {
+	if len(via) > 5 || checkSecure(req.URL) != nil {
+		return http.ErrUseLastResponse
+	}
+	req.Header.Del("Referer") // it would be the presigned link
+	return nil
+}
+
+// checkSecure refuses a URL to which a secret would travel in the clear.
+func checkSecure(u *url.URL) error {
+	addr, _ := netip.ParseAddr(u.Hostname())
+	loopback := addr.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
+	switch {
+	case u.Hostname() == "", u.Scheme != "https" && u.Scheme != "http":
+		return errors.New("is not an absolute https:// URL")
+	case u.Scheme == "http" && !loopback:
+		return errors.New("is plain HTTP, which is allowed only on loopback: use https://")
+	}
+	return nil
+}
+
+// logger follows slog.SetDefault even when that is called after New.
+func (c *Client) logger() *slog.Logger { return cmp.Or(c.log, slog.Default()) }

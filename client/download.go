@@ -1,0 +1,181 @@
+package client
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// Download describes the bytes that a download wrote.
+type Download struct {
+	Size   int64
+	SHA256 string // in lower-case hex
+}
+
+// EvidenceDownload describes the two files of [Client.DownloadEvidence].
+type EvidenceDownload struct {
+	Certificate, AuditTrail Download
+}
+
+// DownloadSigned streams the signed copy of doc, an element of
+// [Client.ListEnvelopeDocuments], to w. It resumes after a cut and replaces an
+// expired link. After any error, discard what was written.
+//
+// Pass the document's SignedSHA256 from the completion event, the only place that
+// has it, and a file that differs gives [ErrHashMismatch]. An empty hash is skipped.
+//
+// When there is no link, the error is [ErrNotReady], [ErrArchived], [ErrDeleted] or
+// [ErrNotPermitted].
+func (c *Client) DownloadSigned(ctx context.Context, envelopeID string, doc Document, w io.Writer, wantSHA256 ...string) (Download, error) {
+	const op = "DownloadSigned"
+	if len(wantSHA256) > 1 {
+		return Download{}, failed(op, fmt.Errorf("%w: a file has one hash, not %d", ErrInvalidArgument, len(wantSHA256)))
+	}
+	return c.downloadDocument(ctx, op, envelopeID, doc, w, func(d Document) (link, error) {
+		return link{d.SignedURL, strings.Join(wantSHA256, "")}, whyNoLink(d.SignedURL, d.Signed)
+	})
+}
+
+// DownloadOriginal streams the file that was uploaded as doc to w, as
+// [Client.DownloadSigned] does, and checks it against doc.OriginalSHA256.
+func (c *Client) DownloadOriginal(ctx context.Context, envelopeID string, doc Document, w io.Writer) (Download, error) {
+	return c.downloadDocument(ctx, "DownloadOriginal", envelopeID, doc, w, func(d Document) (link, error) {
+		return link{d.DownloadURL, d.OriginalSHA256}, whyNoLink(d.DownloadURL, &d.Original)
+	})
+}
+
+// DownloadEvidence streams an envelope's evidence certificate and its audit trail,
+// and checks both against bb-sign's hashes. A nil writer skips its file. After any
+// error, discard what was written.
+//
+// Asking for the links adds an event to the envelope's audit trail, so one call gets
+// both files. Unless the certificate is ISSUED, the error is [ErrNotReady].
+func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certificate, auditTrail io.Writer) (EvidenceDownload, error) {
+	const op = "DownloadEvidence"
+	if certificate == nil && auditTrail == nil {
+		return EvidenceDownload{}, failed(op, fmt.Errorf("%w: both writers are nil", ErrInvalidArgument))
+	}
+	var links *EvidenceLinks
+	download := func(w io.Writer, choose func() link) (Download, error) {
+		if w == nil {
+			return Download{}, nil
+		}
+		return c.download(ctx, op, w, func(fresh bool) (_ link, err error) {
+			if fresh || links == nil {
+				if links, err = c.GetEvidenceLinks(ctx, envelopeID); err != nil {
+					return link{}, err
+				}
+			}
+			if choose().sha256 == "" {
+				return link{}, errors.New("the evidence links came without their hashes")
+			}
+			return choose(), nil
+		})
+	}
+	pdf, err := download(certificate, func() link { return link{links.DownloadURL, links.SHA256} })
+	if err != nil {
+		return EvidenceDownload{}, err
+	}
+	trail, err := download(auditTrail, func() link { return link{links.AuditTrailURL, links.AuditTrailSHA256} })
+	if err != nil {
+		return EvidenceDownload{}, err
+	}
+	return EvidenceDownload{pdf, trail}, nil
+}
+
+func (c *Client) downloadDocument(ctx context.Context, op, envelopeID string, doc Document, w io.Writer, choose func(Document) (link, error)) (Download, error) {
+	var args request
+	args.checkID("envelopeID", envelopeID)
+	if w == nil {
+		args.refuse("the writer is nil")
+	}
+	if args.err != nil {
+		return Download{}, failed(op, args.err)
+	}
+	return c.download(ctx, op, w, func(fresh bool) (link, error) {
+		if onlyID := doc == (Document{ID: doc.ID}); !fresh && !onlyID {
+			return choose(doc)
+		}
+		docs, err := c.ListEnvelopeDocuments(ctx, envelopeID)
+		if err != nil {
+			return link{}, err
+		}
+		i := slices.IndexFunc(docs, func(d Document) bool { return strings.EqualFold(d.ID, doc.ID) })
+		if i < 0 {
+			return link{}, fmt.Errorf("the document is not in the envelope: %w", ErrNotFound)
+		}
+		return choose(docs[i])
+	})
+}
+
+func whyNoLink(url string, file *DocumentFile) error {
+	if url != "" {
+		return nil
+	}
+	if file != nil {
+		switch file.Availability {
+		case AvailabilityArchived, AvailabilityRestoreInProgress:
+			return ErrArchived
+		case AvailabilityDeleted:
+			return ErrDeleted
+		case AvailabilityAvailable, AvailabilityRestored:
+			return fmt.Errorf("%w: downloads need the auditor role or above", ErrNotPermitted)
+		}
+	}
+	return ErrNotReady
+}
+
+// A link is a presigned URL and, if known, the hash of the file behind it.
+type link struct{ url, sha256 string }
+
+// download fetches one file. getLink is asked for a fresh link when storage refuses
+// the last one.
+func (c *Client) download(ctx context.Context, op string, w io.Writer, getLink func(fresh bool) (link, error)) (Download, error) {
+	l, err := getLink(false)
+	if err != nil {
+		return Download{}, failed(op, err)
+	}
+	want := strings.ToLower(strings.TrimSpace(l.sha256))
+	if sum, err := hex.DecodeString(want); want != "" && (err != nil || len(sum) != sha256.Size) {
+		return Download{}, failed(op, fmt.Errorf("%w: the expected SHA-256 is not 64 hex digits", ErrInvalidArgument))
+	}
+
+	t := &transfer{c: c, w: w, hash: sha256.New(), hashKnown: want != "", total: unknownSize}
+	retrier, refreshed := c.newRetrier(op), false
+	for {
+		before := t.size
+		if err = t.attempt(ctx, l.url); err == nil {
+			break
+		}
+		if t.size > before { // progress earns new retries
+			retrier, refreshed = c.newRetrier(op), false
+		}
+		if linkRefused(err) && !refreshed {
+			refreshed = true
+			l, err = getLink(true)
+		} else {
+			err = retrier.wait(ctx, err)
+		}
+		if err != nil {
+			return Download{}, failed(op, err)
+		}
+	}
+
+	got := hex.EncodeToString(t.hash.Sum(nil))
+	if want != "" && got != want {
+		return Download{}, failed(op, fmt.Errorf("%w: got %s, want %s", ErrHashMismatch, got, want))
+	}
+	return Download{Size: t.size, SHA256: got}, nil
+}
+
+// linkRefused takes any lasting 4xx for an expired link, since bb-sign does not say
+// what one answers.
+func linkRefused(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.origin == fromStorage && e.StatusCode/100 == 4 && !e.temporary()
+}

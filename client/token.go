@@ -1,0 +1,121 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
+	"golang.org/x/sync/singleflight"
+)
+
+// renewEarly is how long before its expiry a token is replaced.
+const renewEarly = 30 * time.Second
+
+// A tokenCache shares one token, and one request for the next, among all callers.
+// Secrets sit behind functions and pointers, where fmt does not print them.
+type tokenCache struct {
+	fetch   func(context.Context) (*oauth2.Token, error)
+	timeout time.Duration
+	current atomic.Pointer[token]
+	flight  singleflight.Group
+}
+
+type token struct {
+	value   string
+	renewAt time.Time // zero if the token has no expiry
+}
+
+func newTokenCache(s settings, hc *http.Client) *tokenCache {
+	tc := &tokenCache{timeout: s.stallTimeout, fetch: exchangeCredentials(s, hc)}
+	if s.tokenSource != nil {
+		tc.fetch = func(context.Context) (*oauth2.Token, error) { return s.tokenSource.Token() }
+	}
+	return tc
+}
+
+func exchangeCredentials(s settings, hc *http.Client) func(context.Context) (*oauth2.Token, error) {
+	config := clientcredentials.Config{
+		ClientID: s.clientID, ClientSecret: s.clientSecret, TokenURL: s.tokenURL, AuthStyle: oauth2.AuthStyleInParams,
+	}
+	return func(ctx context.Context) (*oauth2.Token, error) {
+		if s.clientID == "" || s.clientSecret == "" {
+			return nil, errNoCredentials
+		}
+		t, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, hc))
+		if err != nil {
+			return nil, tokenError(err, secrets{s.clientSecret})
+		}
+		return t, nil
+	}
+}
+
+var errNoCredentials = fmt.Errorf("%w: set both %s", ErrUnauthorized, credentialSettings)
+
+// tokenError describes a failure of the token endpoint. The API has not been
+// called at this point, so even a write may be tried again.
+func tokenError(err error, hidden secrets) error {
+	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
+	if !ok {
+		return retryUnlessPermanent(hidden.hideIn(err))
+	}
+	e := newError(fromTokenEndpoint, refusal.Response)
+	e.Code, e.Message = ErrorCode(hidden.clean(refusal.ErrorCode)), hidden.clean(refusal.ErrorDescription)
+	return retryIf(e.temporary(), e)
+}
+
+func (tc *tokenCache) usable() *token {
+	if t := tc.current.Load(); t != nil && (t.renewAt.IsZero() || time.Now().Before(t.renewAt)) {
+		return t
+	}
+	return nil
+}
+
+// get waits for a token as long as ctx allows. The request for it belongs to no
+// caller, so one who gives up does not fail the others.
+func (tc *tokenCache) get(ctx context.Context) (*token, error) {
+	if t := tc.usable(); t != nil {
+		return t, nil
+	}
+	select {
+	case result := <-tc.flight.DoChan("", func() (any, error) { return tc.renew(context.WithoutCancel(ctx)) }):
+		if result.Err != nil {
+			return nil, fmt.Errorf("getting a token: %w", result.Err)
+		}
+		t, _ := result.Val.(*token)
+		return t, nil
+	case <-ctx.Done():
+		return nil, fmt.Errorf("waiting for a token: %w", ctx.Err())
+	}
+}
+
+func (tc *tokenCache) renew(ctx context.Context) (*token, error) {
+	if t := tc.usable(); t != nil {
+		return t, nil
+	}
+	ctx, dog := watch(ctx, tc.timeout)
+	defer dog.stop()
+	fetched, err := await(ctx, func() (*oauth2.Token, error) { return tc.fetch(ctx) })
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, retryIf(true, context.Cause(ctx))
+	case err != nil:
+		return nil, err
+	case fetched == nil || fetched.AccessToken == "":
+		return nil, errors.New("the token source returned an empty token")
+	}
+	t := &token{value: fetched.AccessToken}
+	if !fetched.Expiry.IsZero() {
+		// Without its monotonic reading, the time also passes while the machine sleeps.
+		t.renewAt = fetched.Expiry.Add(-min(renewEarly, time.Until(fetched.Expiry)/2)).Round(0)
+	}
+	tc.current.Store(t)
+	return t, nil
+}
+
+// reject forgets t, unless another caller has already replaced it.
+func (tc *tokenCache) reject(t *token) { tc.current.CompareAndSwap(t, nil) }

@@ -1,0 +1,195 @@
+package client
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+var (
+	errFileChanged = fmt.Errorf("%w: it changed in storage during the download", ErrHashMismatch)
+	errNotTheFile  = errors.New("file storage answered with something other than the file, such as an error page")
+	errCutShort    = retryable{fmt.Errorf("the download ended early: %w", io.ErrUnexpectedEOF)}
+)
+
+// A transfer writes one file from storage exactly once, over as many attempts as it takes.
+type transfer struct {
+	c         *Client
+	w         io.Writer
+	hashKnown bool // the caller will check the result
+
+	hash  hash.Hash // of the bytes written
+	size  int64     // bytes written
+	total int64
+	etag  string
+}
+
+// attempt asks for what has not been written yet. It returns nil when the file is whole.
+func (t *transfer) attempt(ctx context.Context, link string) error {
+	ctx, dog := watch(ctx, t.c.stallTimeout)
+	defer dog.stop()
+	req, err := t.request(ctx, link)
+	if err != nil {
+		return err
+	}
+	hidden := secrets{req.URL.RawQuery}
+	resp, err := t.c.storage.Do(req)
+	if err != nil {
+		return retryUnlessPermanent(hidden.hideIn(err))
+	}
+	defer resp.Body.Close()
+	body := bufio.NewReaderSize(&networkReader{Reader: watchedReader{resp.Body, dog}, hidden: hidden}, 64<<10)
+
+	resuming := t.size > 0
+	switch {
+	case resp.StatusCode == http.StatusOK:
+		err = t.restart(resp, body)
+	case resp.StatusCode == http.StatusPartialContent && resuming:
+		err = t.resume(resp)
+	case resp.StatusCode == http.StatusRequestedRangeNotSatisfiable && resuming && t.total == unknownSize &&
+		resp.Header.Get("Content-Range") == fmt.Sprintf("bytes */%d", t.size):
+		return nil
+	default:
+		return readStorageError(resp, body, hidden)
+	}
+	if err != nil {
+		return err
+	}
+
+	before := t.size
+	if _, err := body.WriteTo(t); err != nil && t.size != t.total || errors.Is(err, errWriting) {
+		return err
+	}
+	// A body that ends with its connection looks the same whole or cut. Without a
+	// hash to tell, ask for more until there is none.
+	unframed := resp.ContentLength < 0 && resp.ProtoMajor == 1 && !slices.Contains(resp.TransferEncoding, "chunked")
+	if t.size < t.total || t.total == unknownSize && unframed && !t.hashKnown && t.size > before {
+		return errCutShort
+	}
+	return nil
+}
+
+func (t *transfer) request(ctx context.Context, link string) (*http.Request, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
+	if err != nil {
+		return nil, errors.New("the download link is not a URL")
+	}
+	if err := checkSecure(req.URL); err != nil {
+		return nil, fmt.Errorf("the download link %w", err)
+	}
+	req.Header.Set("User-Agent", userAgent)
+	req.Header.Set("Accept-Encoding", "identity") // so that offsets count the file's own bytes
+	if t.size > 0 {
+		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", t.size))
+		if strings.HasPrefix(t.etag, `"`) { // only a strong one may be used
+			req.Header.Set("If-Range", t.etag)
+		}
+	}
+	return req, nil
+}
+
+// restart takes an answer that starts at byte 0. What was already written is read
+// again, to prove that this is the same file.
+func (t *transfer) restart(resp *http.Response, body *bufio.Reader) error {
+	if err := t.checkStart(body); err != nil {
+		return err
+	}
+	again := sha256.New()
+	if _, err := io.CopyN(again, body, t.size); errors.Is(err, io.EOF) {
+		return errCutShort
+	} else if err != nil {
+		return err
+	}
+	if !bytes.Equal(again.Sum(nil), t.hash.Sum(nil)) {
+		return errFileChanged
+	}
+	t.total, t.etag = resp.ContentLength, resp.Header.Get("ETag")
+	return nil
+}
+
+// checkStart refuses an error page that came with status 200. Only PDFs come without
+// a hash, and readers look for their mark in the first 1,024 bytes.
+func (t *transfer) checkStart(body *bufio.Reader) error {
+	const pdfMark = "%PDF-"
+	start, _ := body.Peek(len(pdfMark))
+	if string(start) == pdfMark || t.hashKnown && len(start) > 0 && start[0] != '<' {
+		return nil
+	}
+	start, err := body.Peek(1024)
+	switch {
+	case bytes.Contains(start, []byte(pdfMark)):
+		return nil
+	case err != nil && !errors.Is(err, io.EOF):
+		return err
+	}
+	return errNotTheFile
+}
+
+// resume takes a partial answer if it continues the same file at the right byte.
+func (t *transfer) resume(resp *http.Response) error {
+	var first, last, total int64
+	if _, err := fmt.Sscanf(resp.Header.Get("Content-Range"), "bytes %d-%d/%d", &first, &last, &total); err != nil || first != t.size {
+		return fmt.Errorf("file storage did not resume at byte %d", t.size)
+	}
+	if etag := resp.Header.Get("ETag"); t.total != unknownSize && total != t.total || etag != "" && t.etag != "" && etag != t.etag {
+		return errFileChanged
+	}
+	t.total = total
+	return nil
+}
+
+var errWriting = errors.New("writing the file")
+
+func (t *transfer) Write(p []byte) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	if t.total != unknownSize && t.size+int64(len(p)) > t.total {
+		return 0, fmt.Errorf("%w: storage sent more than its %d bytes", errWriting, t.total)
+	}
+	n, err := t.w.Write(p)
+	t.hash.Write(p[:n])
+	t.size += int64(n)
+	if err == nil && n < len(p) {
+		err = io.ErrShortWrite
+	}
+	if err != nil {
+		return n, fmt.Errorf("%w: %w", errWriting, err)
+	}
+	return n, nil
+}
+
+// A networkReader marks its failures as retryable, and repeats one on every later read.
+type networkReader struct {
+	io.Reader
+	hidden secrets
+	err    error
+}
+
+func (r *networkReader) Read(p []byte) (n int, _ error) {
+	if r.err == nil {
+		if n, r.err = r.Reader.Read(p); r.err != nil && !errors.Is(r.err, io.EOF) {
+			r.err = retryable{r.hidden.hideIn(r.err)}
+		}
+	}
+	return n, r.err
+}
+
+// readStorageError keeps only the code of S3's XML, whose other parts repeat the
+// link's signature.
+func readStorageError(resp *http.Response, body io.Reader, hidden secrets) error {
+	var reply struct{ Code string }
+	_ = xml.NewDecoder(io.LimitReader(body, maxErrorBodyBytes)).Decode(&reply) // other bodies have no code
+	e := newError(fromStorage, resp)
+	e.Message = hidden.clean(reply.Code)
+	return retryIf(e.temporary(), e)
+}
