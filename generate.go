@@ -12,3 +12,4 @@ package bbsign
 //go:generate go -C openapi tool oapi-codegen -config events.yaml bb-sign.yaml
 //go:generate go -C openapi tool oapi-codegen -config models.yaml bb-sign.yaml
 //go:generate go -C openapi tool oapi-codegen -config operations.yaml bb-sign.yaml
+//go:generate go -C openapi tool oapi-codegen -config emulator.yaml bb-sign.yaml

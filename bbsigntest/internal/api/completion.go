@@ -1,0 +1,61 @@
+package api
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/pdf"
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/storage"
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
+	"github.com/binary-bridges-co/bb-sign-go/events"
+)
+
+// announceBy is how long envelope.completed waits for the certificate.
+const announceBy = 2 * time.Hour
+
+// complete does what follows an envelope's last signature.
+func (s *Service) complete(e *envelope, last *signer) {
+	if e.mishaps.SealingFails {
+		e.stampFailure = &wire.EnvelopeStampFailure{Code: wire.StampFailureCodeSignatureImageUnsafe, SignerID: last.id, Attempts: 3, FailedAt: e.completedAt}
+		e.evidence.status = events.EvidenceStatusUnavailable
+		s.announce(e)
+		return
+	}
+	e.evidence.status = events.EvidenceStatusPending
+	s.after(e.mishaps.CopiesDelay, func() { s.makeSignedCopies(e) })
+	s.after(e.mishaps.CertificateDelay, func() {
+		s.settleEvidence(e)
+		if e.announced && e.evidence.status == events.EvidenceStatusIssued {
+			s.raise(events.TypeEnvelopeEvidenceIssued, e.notice())
+		}
+		s.announce(e)
+	})
+	if !e.announced {
+		s.after(announceBy, func() { s.announce(e) })
+	}
+}
+
+// announce raises envelope.completed, once.
+func (s *Service) announce(e *envelope) {
+	if e.announced {
+		return
+	}
+	e.announced = true
+	data := e.notice()
+	data.Retention = new(wire.WebhookEventRetention(s.retention(e)))
+	s.raise(events.TypeEnvelopeCompleted, data)
+}
+
+func (s *Service) makeSignedCopies(e *envelope) {
+	seals := each(e.signers, func(p *signer) string { return fmt.Sprintf("Signer id=%s h=%s", p.id, p.sealHash()) })
+	for _, d := range e.documents {
+		heading := fmt.Sprintf("Signed in the bb-sign emulator, with no real seal. Document %s", d.id)
+		content := pdf.Annotate(d.original.Content, append([]string{heading}, seals...)...)
+		d.signed = &file{Object: storage.NewObject(content, pdfType), document: d, kind: events.DocumentKindSigned}
+		s.signedCopies[d.signed.SHA256] = d
+	}
+}
+
+func (e *envelope) hasSignedCopies() bool {
+	return e.isCompleted() && e.documents[0].signed != nil
+}

@@ -1,0 +1,133 @@
+// Package api is the emulator's state and rules, and the HTTP API in front of them.
+package api
+
+import (
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/clock"
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/storage"
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
+)
+
+const day = 24 * time.Hour
+
+// Settings is what an organization chooses.
+type Settings struct {
+	// ArchiveAfter and DeleteAfter are the retention schedule.
+	ArchiveAfter, DeleteAfter time.Duration
+	// Workspaces names those that exist beside General.
+	Workspaces []string
+}
+
+// DefaultSettings returns those of a new organization.
+func DefaultSettings() Settings {
+	return Settings{ArchiveAfter: 90 * day, DeleteAfter: 365 * day}
+}
+
+// A Service is one organization's bb-sign. Its exported methods take the lock, and
+// are safe for concurrent use; all other code runs with the lock held.
+type Service struct {
+	settings Settings
+	clock    *clock.Clock
+	bucket   *storage.Bucket
+	publish  func(wire.WebhookEvent)
+	started  time.Time
+	orgID    string
+
+	mu           sync.Mutex
+	workspaces   []wire.WorkspaceSummary // General first
+	envelopes    map[string]*envelope
+	timeline     []*envelope          // by creation
+	uploads      map[string]*document // those with no envelope yet
+	links        map[string]*signer   // by token
+	seals        map[string]*signer   // by signer id
+	signedCopies map[string]*document // by hash
+	restoring    int
+	signings     window
+	fileChecks   window
+}
+
+// NewService returns an empty service. It calls publish with the lock held.
+func NewService(settings Settings, c *clock.Clock, bucket *storage.Bucket, publish func(wire.WebhookEvent)) *Service {
+	s := &Service{
+		settings: settings, clock: c, bucket: bucket, publish: publish,
+		started: c.Now(), orgID: uuid.NewString(),
+		envelopes: map[string]*envelope{}, uploads: map[string]*document{},
+		links: map[string]*signer{}, seals: map[string]*signer{}, signedCopies: map[string]*document{},
+		signings:   window{limit: 30, length: time.Minute},
+		fileChecks: window{limit: 10, length: time.Minute},
+	}
+	s.addWorkspace("General")
+	for _, name := range settings.Workspaces {
+		s.addWorkspace(name)
+	}
+	return s
+}
+
+// A session is the service as one caller sees it.
+type session struct {
+	*Service
+	role Role
+}
+
+// run makes a call on behalf of a role.
+func (s *Service) run(role Role, call wire.Call) (wire.Reply, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return call(session{s, role})
+}
+
+// after runs f with the lock held once d has passed, which for zero is at once.
+func (s *Service) after(d time.Duration, f func()) {
+	if d <= 0 {
+		f()
+		return
+	}
+	s.at(s.clock.Now().Add(d), f)
+}
+
+// at runs f at the given time, with the lock held.
+func (s *Service) at(due time.Time, f func()) {
+	s.clock.At(due, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		f()
+	})
+}
+
+// nextSweep returns when a periodic job first runs after t. Periods count from the
+// start of the service, so that no test depends on the time of day.
+func (s *Service) nextSweep(t time.Time, period time.Duration) time.Time {
+	phase := s.started.Sub(s.started.Truncate(period))
+	return t.Add(-phase).Truncate(period).Add(phase + period)
+}
+
+func wrongState(format string, args ...any) error {
+	return wire.Refuse(http.StatusConflict, "INVALID_STATE", format, args...)
+}
+
+func brokenRule(format string, args ...any) error {
+	return wire.Refuse(http.StatusUnprocessableEntity, "BUSINESS_RULE_VIOLATION", format, args...)
+}
+
+// orNull returns nil for the zero value, which goes out as null.
+func orNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+// each returns what f makes of each item.
+func each[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
+}

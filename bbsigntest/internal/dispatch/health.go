@@ -1,0 +1,77 @@
+package dispatch
+
+import (
+	"time"
+
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
+	"github.com/binary-bridges-co/bb-sign-go/events"
+)
+
+// The types of the two events that are about no envelope.
+const (
+	TypeTest  events.Type = "webhook.test"
+	TypeProbe events.Type = "webhook.probe"
+)
+
+const (
+	exhaustedLimit = 3
+	probeInterval  = 6 * time.Hour
+)
+
+// Enabled reports whether new events are sent.
+func (s *Subscription) Enabled() bool {
+	s.d.mu.Lock()
+	defer s.d.mu.Unlock()
+	return s.enabled()
+}
+
+// Enable ends a disabled period.
+func (s *Subscription) Enable() {
+	s.d.mu.Lock()
+	defer s.d.mu.Unlock()
+	s.enable()
+}
+
+// SendTest sends a test event and waits for the answer.
+func (s *Subscription) SendTest() Attempt {
+	s.d.mu.Lock()
+	defer s.d.mu.Unlock()
+	return s.ping(TypeTest)
+}
+
+func (s *Subscription) enabled() bool { return s.nextProbe.IsZero() }
+
+func (s *Subscription) enable() { s.nextProbe, s.exhausted = time.Time{}, 0 }
+
+func (s *Subscription) countExhausted() {
+	if s.exhausted++; s.exhausted >= exhaustedLimit && s.enabled() {
+		s.scheduleProbe()
+	}
+}
+
+func (s *Subscription) scheduleProbe() {
+	due := s.d.clock.Now().Add(probeInterval)
+	s.nextProbe = due
+	stillDue := func() bool { return s.nextProbe.Equal(due) } // Enable may come first
+	s.d.at(due, func() {
+		s.enqueue(func() {
+			if stillDue() && s.ping(TypeProbe).OK() {
+				s.enable()
+			} else if stillDue() {
+				s.scheduleProbe()
+			}
+		})
+	})
+}
+
+// ping sends an event with no data, once.
+func (s *Subscription) ping(t events.Type) Attempt {
+	event := wire.NewEvent(t, s.d.clock.Now(), wire.WebhookEventData{})
+	delivery := s.record(event, string(event.Body()))
+	a := s.attempt(delivery)
+	delivery.Status = Abandoned
+	if a.OK() {
+		delivery.Status = Delivered
+	}
+	return a
+}

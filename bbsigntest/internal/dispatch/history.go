@@ -1,0 +1,76 @@
+package dispatch
+
+import (
+	"slices"
+	"time"
+
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
+	"github.com/binary-bridges-co/bb-sign-go/events"
+)
+
+const historyLife = 90 * 24 * time.Hour
+
+// Status is how far a delivery has come.
+type Status string
+
+// The statuses of a delivery.
+const (
+	Pending   Status = "PENDING"
+	Delivered Status = "DELIVERED"
+	Retrying  Status = "RETRYING"
+	Abandoned Status = "ABANDONED"
+	NotSent   Status = "NOT_SENT"
+)
+
+// A Delivery is one event on its way to one subscription.
+type Delivery struct {
+	EventID     string
+	Type        events.Type
+	EnvelopeID  string
+	CreatedAt   time.Time
+	Body        string
+	Status      Status
+	Attempts    []Attempt
+	NextAttempt time.Time
+}
+
+// An Attempt is one request of a delivery.
+type Attempt struct {
+	At         time.Time
+	Duration   time.Duration
+	StatusCode int
+	Err        error
+}
+
+// OK reports whether the endpoint accepted the delivery.
+func (a Attempt) OK() bool { return a.StatusCode/100 == 2 }
+
+// History returns copies of the last n deliveries, oldest first.
+func (s *Subscription) History(n int) []Delivery {
+	s.d.mu.Lock()
+	defer s.d.mu.Unlock()
+	s.forgetOld()
+	copies := make([]Delivery, max(0, min(n, len(s.history))))
+	for i, delivery := range s.history[len(s.history)-len(copies):] {
+		copies[i] = *delivery
+		copies[i].Attempts = slices.Clone(delivery.Attempts)
+	}
+	return copies
+}
+
+func (s *Subscription) record(event wire.WebhookEvent, body string) *Delivery {
+	s.forgetOld()
+	delivery := &Delivery{
+		EventID: event.ID, Type: event.Type, EnvelopeID: event.Data.Envelope.ID,
+		CreatedAt: event.CreatedAt, Body: body, Status: Pending,
+	}
+	s.history = append(s.history, delivery)
+	return delivery
+}
+
+func (s *Subscription) forgetOld() {
+	oldest := s.d.clock.Now().Add(-historyLife)
+	for len(s.history) > 0 && s.history[0].CreatedAt.Before(oldest) {
+		s.history[0], s.history = nil, s.history[1:]
+	}
+}

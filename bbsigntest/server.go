@@ -1,0 +1,132 @@
+package bbsigntest
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/api"
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/clock"
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/dispatch"
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/storage"
+	"github.com/binary-bridges-co/bb-sign-go/client"
+)
+
+// AgreementCopyID is the id of the one agreement that a [Server] has published.
+const AgreementCopyID = api.AgreementCopyID
+
+// A Server is one organization's bb-sign, held in memory. It is safe for concurrent use.
+type Server struct {
+	// URL is the API's base URL, as in BBSIGN_BASE_URL.
+	URL string
+	// TokenURL is the token endpoint, as in BBSIGN_TOKEN_URL.
+	TokenURL string
+	// ClientID and ClientSecret are the credential of a [Manager], who may do everything.
+	ClientID, ClientSecret string
+
+	clock      *clock.Clock
+	service    *api.Service
+	issuer     *api.Issuer
+	tap        *api.Tap
+	bucket     *storage.Bucket
+	dispatcher *dispatch.Dispatcher
+	origins    []*http.Server
+}
+
+// NewServer starts a server, which the caller must close. It panics where [Start]
+// returns an error.
+func NewServer(opts ...Option) *Server {
+	return must(Start(opts...))
+}
+
+// Start starts a server, which the caller must close. It fails if an option is
+// wrong or the address is taken.
+func Start(opts ...Option) (*Server, error) {
+	cfg, err := newConfig(opts)
+	if err != nil {
+		return nil, named(err)
+	}
+	apiListener, storageListener, err := listen(cfg.address)
+	if err != nil {
+		return nil, named(err)
+	}
+
+	s := &Server{
+		URL: originOf(apiListener), TokenURL: originOf(apiListener) + api.TokenPath,
+		ClientID: api.ClientIDs[Manager], ClientSecret: cfg.clientSecret,
+		clock: clock.New(0), tap: api.NewTap(),
+	}
+	s.bucket = storage.New(originOf(storageListener), s.Now)
+	s.issuer = api.NewIssuer(cfg.clientSecret, s.Now)
+	s.dispatcher = dispatch.New(s.clock, dispatch.NewSender(cfg.allowedHosts, cfg.deliveryTimeout), cfg.logger)
+	s.service = api.NewService(cfg.organization, s.clock, s.bucket, s.dispatcher.Publish)
+	s.serve(apiListener, cfg.middleware(api.NewHandler(s.service, s.issuer, s.tap)))
+	s.serve(storageListener, cfg.middleware(s.tap.Wrap(api.OpDownload, s.bucket)))
+	return s, nil
+}
+
+// listen opens the API's address, and a free port beside it for storage.
+func listen(address string) (forAPI, forStorage net.Listener, err error) {
+	if forAPI, err = net.Listen("tcp", address); err != nil {
+		return nil, nil, err
+	}
+	host, _, _ := net.SplitHostPort(forAPI.Addr().String())
+	if forStorage, err = net.Listen("tcp", net.JoinHostPort(host, "0")); err != nil {
+		return nil, nil, cmp.Or(err, forAPI.Close())
+	}
+	return forAPI, forStorage, nil
+}
+
+func originOf(l net.Listener) string { return "http://" + l.Addr().String() }
+
+func (s *Server) serve(l net.Listener, h http.Handler) {
+	origin := &http.Server{Handler: h, ReadHeaderTimeout: time.Minute}
+	s.origins = append(s.origins, origin)
+	go func() { _ = origin.Serve(l) }() // ends with Close
+}
+
+// Close stops the server at once. It breaks off the requests and deliveries under
+// way, so call [Server.Settle] first if they matter.
+func (s *Server) Close() {
+	s.clock.Stop()
+	s.dispatcher.Close()
+	for _, origin := range s.origins {
+		_ = origin.Close() // nothing is left to do about a failure
+	}
+}
+
+// Client returns a client of this server with a [Manager]'s credential. Your options
+// are applied last. It panics if [client.New] refuses them.
+func (s *Server) Client(opts ...client.Option) *client.Client {
+	wiring := []client.Option{client.WithEndpoints(s.URL, s.TokenURL), client.WithCredentials(s.ClientID, s.ClientSecret)}
+	return must(client.New(append(wiring, opts...)...))
+}
+
+// Calls returns how often each operation has been requested, whatever the answer.
+// The keys are the contract's operation ids, such as "listEnvelopes", and also
+// "token" for the token endpoint and "download" for storage.
+func (s *Server) Calls() map[string]int { return s.tap.Calls() }
+
+// ResetCalls empties what [Server.Calls] returns.
+func (s *Server) ResetCalls() { s.tap.ResetCalls() }
+
+// named marks an error as this package's.
+func named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("bbsigntest: %w", err)
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
