@@ -1,0 +1,109 @@
+package queue
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/binary-bridges-co/bb-sign-go/events"
+)
+
+const failedPageSize = 100
+
+// ErrNotFailed means that no failed event has the id.
+var ErrNotFailed = errors.New("no failed event has that id")
+
+// Failure has the fields of inbox.Failure, which describes them.
+type Failure struct {
+	EventID    string
+	Type       events.Type
+	Raw        []byte
+	ReceivedAt time.Time
+	FailedAt   time.Time
+	Attempts   int
+	LastError  string
+}
+
+// Failed yields the failed events, oldest first. It holds no connection between them.
+func (q *Queue) Failed(ctx context.Context) iter.Seq2[Failure, error] {
+	return func(yield func(Failure, error) bool) {
+		err := q.use("listing failed events", func() error {
+			params := river.NewJobListParams().Where(isFailed).First(failedPageSize)
+			for next := params; ; {
+				page, err := q.jobs.JobList(ctx, next)
+				if err != nil || len(page.Jobs) == 0 {
+					return err
+				}
+				for _, job := range page.Jobs {
+					if failure, err := failureOf(job); err != nil || !yield(failure, nil) {
+						return err
+					}
+				}
+				next = params.After(page.LastCursor)
+			}
+		})
+		if err != nil {
+			yield(Failure{}, err)
+		}
+	}
+}
+
+func failureOf(job *rivertype.JobRow) (Failure, error) {
+	var r record
+	if err := json.Unmarshal(job.EncodedArgs, &r); err != nil {
+		return Failure{}, fmt.Errorf("job %d is not an event: %w", job.ID, err)
+	}
+	return Failure{
+		EventID:    string(r.ID),
+		Type:       events.Type(r.Type),
+		Raw:        r.Body,
+		ReceivedAt: job.CreatedAt,
+		FailedAt:   *job.FinalizedAt,
+		Attempts:   job.Attempt,
+		LastError:  lastError(job),
+	}, nil
+}
+
+// lastError takes River's words out of the job's last error.
+func lastError(job *rivertype.JobRow) string {
+	if len(job.Errors) == 0 {
+		return ""
+	}
+	text := job.Errors[len(job.Errors)-1].Error
+	if text == rescuedText {
+		return "the process died or lost its database while the callback ran"
+	}
+	return strings.TrimPrefix(text, "JobCancelError: ")
+}
+
+// Retry makes a failed event wait for a worker. River's JobRetry would do that to a
+// finished or discarded one too.
+func (q *Queue) Retry(ctx context.Context, eventID string) error {
+	return q.updateFailed(ctx, "retrying", eventID,
+		fmt.Sprintf("state = 'available', finalized_at = NULL, max_attempts = attempt + %d", 1+crashAllowance))
+}
+
+// Discard erases a failed event but leaves its key, as a finished job. Deleting the
+// job would let a repeat of the event in.
+func (q *Queue) Discard(ctx context.Context, eventID string) error {
+	return q.updateFailed(ctx, "discarding", eventID, "state = 'completed', args = '{}', errors = NULL")
+}
+
+func (q *Queue) updateFailed(ctx context.Context, doing, eventID, changes string) error {
+	return q.use(fmt.Sprintf("%s %.100q", doing, eventID), func() error {
+		update := "UPDATE " + q.table + " SET " + changes + " WHERE " + isFailed + " AND unique_key = $1 RETURNING id"
+		err := q.sql.QueryRow(ctx, update, uniqueKey([]byte(eventID))).Scan(new(int64))
+		if errors.Is(err, sql.ErrNoRows) {
+			return ErrNotFailed
+		}
+		return err
+	})
+}

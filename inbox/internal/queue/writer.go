@@ -1,0 +1,133 @@
+package queue
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/binary-bridges-co/bb-sign-go/events"
+)
+
+const (
+	maxBatchEvents = 256
+	maxBatchBytes  = 4 << 20
+	// commitTimeout turns a database that hangs into an answer, before bb-sign stops waiting.
+	commitTimeout = 15 * time.Second
+)
+
+// Add returns nil once the event, or an earlier one with its id, is on disk.
+func (q *Queue) Add(ctx context.Context, event events.Event) error {
+	return q.use("storing the event", func() error {
+		if event == nil {
+			return errors.New("it is nil")
+		}
+		switch meta := event.Metadata(); {
+		case len(meta.Raw) == 0:
+			return errors.New("it has no Raw bytes: make events with events.Parse")
+		case meta.EventID == "":
+			return errors.New("it has no EventID")
+		default:
+			// The bytes are copied because the commit can outlast this call.
+			return q.writer.write(ctx, record{ID: []byte(meta.EventID), Type: []byte(meta.Type), Body: bytes.Clone(meta.Raw)})
+		}
+	})
+}
+
+// A writer commits one batch at a time, made of whatever arrived during the last.
+// Under load many events share one flush to disk, and a lone one waits for nothing.
+type writer struct {
+	insert   func(context.Context, []river.InsertManyParams) error
+	requests chan request // unbuffered, so that a request which was sent is always answered
+	closing  <-chan struct{}
+	stopped  chan struct{}
+}
+
+type request struct {
+	record record
+	result chan<- error // buffered, since the caller may have left
+}
+
+// A batch has the requests for each event id.
+type batch map[string][]request
+
+func startWriter(closing <-chan struct{}, insert func(context.Context, []river.InsertManyParams) error) *writer {
+	w := &writer{insert: insert, requests: make(chan request), closing: closing, stopped: make(chan struct{})}
+	go w.run()
+	return w
+}
+
+func (w *writer) write(ctx context.Context, r record) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	result := make(chan error, 1)
+	select {
+	case w.requests <- request{r, result}:
+	case <-w.closing:
+		return ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	select {
+	case err := <-result:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (w *writer) run() {
+	defer close(w.stopped)
+	for {
+		select {
+		case first := <-w.requests:
+			// The context is not a caller's, since one that leaves must not fail the others.
+			ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+			w.commit(ctx, w.gather(first))
+			cancel()
+		case <-w.closing:
+			return
+		}
+	}
+}
+
+func (w *writer) gather(next request) batch {
+	b, size := batch{}, 0
+	for {
+		id := string(next.record.ID)
+		b[id] = append(b[id], next)
+		size += len(next.record.Body)
+		if len(b) == maxBatchEvents || size >= maxBatchBytes {
+			return b
+		}
+		select {
+		case next = <-w.requests:
+		default:
+			return b
+		}
+	}
+}
+
+// commit answers every request. If the batch fails, each event is tried alone, so
+// that none fails for another's fault.
+func (w *writer) commit(ctx context.Context, b batch) {
+	jobs := make([]river.InsertManyParams, 0, len(b))
+	for _, id := range slices.Sorted(maps.Keys(b)) { // one order everywhere, or replicas deadlock
+		jobs = append(jobs, river.InsertManyParams{Args: b[id][0].record})
+	}
+	err := w.insert(ctx, jobs)
+	for id, copies := range b {
+		if err != nil && len(b) > 1 {
+			w.commit(ctx, batch{id: copies})
+			continue
+		}
+		for _, r := range copies {
+			r.result <- err
+		}
+	}
+}
