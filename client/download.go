@@ -37,7 +37,11 @@ func (c *Client) DownloadSigned(ctx context.Context, envelopeID string, doc Docu
 		return Download{}, failed(op, fmt.Errorf("%w: a file has one hash, not %d", ErrInvalidArgument, len(wantSHA256)))
 	}
 	return c.downloadDocument(ctx, op, envelopeID, doc, w, func(d Document) (link, error) {
-		return link{d.SignedURL, strings.Join(wantSHA256, "")}, whyNoLink(d.SignedURL, d.Signed)
+		err := whyNoLink(d.SignedURL, d.Signed)
+		if errors.Is(err, ErrNotPermitted) && d.DownloadURL != "" {
+			err = ErrNotReady // the link to the original shows that we may download
+		}
+		return link{d.SignedURL, strings.Join(wantSHA256, "")}, err
 	})
 }
 

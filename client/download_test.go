@@ -1,0 +1,202 @@
+package client_test
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/binary-bridges-co/bb-sign-go/client"
+)
+
+var (
+	signedPDF = "%PDF-1.7 " + strings.Repeat("0123456789", 500)
+	otherPDF  = strings.Replace(signedPDF, "7", "4", 1)
+)
+
+func hashOf(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
+
+func (f *fake) document(path string) client.Document {
+	return client.Document{ID: someID, SignedURL: f.url + path}
+}
+
+func serveFile(content string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("ETag", `"`+hashOf(content)+`"`)
+		http.ServeContent(w, r, "", time.Time{}, strings.NewReader(content))
+	}
+}
+
+// cutAfter breaks the connection once next has written n bytes of the body.
+func cutAfter(n int, next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { next(&cutWriter{w, n}, r) }
+}
+
+type cutWriter struct {
+	http.ResponseWriter
+	left int
+}
+
+func (w *cutWriter) Write(p []byte) (int, error) {
+	n, err := w.ResponseWriter.Write(p[:min(len(p), w.left)])
+	if w.left -= n; n < len(p) {
+		_ = http.NewResponseController(w.ResponseWriter).Flush()
+		panic(http.ErrAbortHandler)
+	}
+	return n, err
+}
+
+// unframed sends a body that only the end of its connection delimits.
+func unframed(body string) http.HandlerFunc {
+	return answer(200, body, "Transfer-Encoding", "identity")
+}
+
+func TestDownloadsComeThroughFaultsWhole(t *testing.T) {
+	file, ignoresRange := serveFile(signedPDF), answer(200, signedPDF)
+	expired := answer(403, "<Error><Code>AccessDenied</Code></Error>")
+	relist := func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `[{"id":%q,"signedUrl":"http://%s/fresh"}]`, someID, r.Host)
+	}
+	resumesAt100 := func(w http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, "bytes=100-", r.Header.Get("Range"))
+		assert.Empty(t, r.Header.Get("Authorization"))
+		assert.Empty(t, r.Header.Get("Referer"))
+		file(w, r)
+	}
+	for name, storage := range map[string]http.HandlerFunc{
+		"cut":                     inTurn(cutAfter(100, file), resumesAt100),
+		"cut again and again":     cutAfter(100, file),
+		"cut, then Range ignored": inTurn(cutAfter(100, file), ignoresRange),
+		"cut, then expired":       inTurn(cutAfter(100, file), expired, relist, resumesAt100),
+		"cut, then redirected":    inTurn(cutAfter(100, file), answer(307, "", "Location", "/moved"), resumesAt100),
+		"cut with no length":      inTurn(unframed(signedPDF[:100]), resumesAt100),
+		"whole with no length":    inTurn(unframed(signedPDF), file),
+		"expired":                 inTurn(expired, relist, file),
+		"busy, then silent":       inTurn(answer(503, ""), hang, file),
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				f := newFake(t, storage)
+				var got bytes.Buffer
+				download, err := f.DownloadSigned(t.Context(), someID, f.document("/file?s=1"), &got)
+				require.NoError(t, err)
+				assert.Equal(t, signedPDF, got.String())
+				assert.Equal(t, client.Download{Size: int64(len(signedPDF)), SHA256: hashOf(signedPDF)}, download)
+			})
+		})
+	}
+}
+
+func TestWhatIsNeverASuccessfulDownload(t *testing.T) {
+	half := cutAfter(100, serveFile(signedPDF))
+	whole := fmt.Sprintf("/%d", len(signedPDF))
+	for want, storage := range map[string]http.HandlerFunc{
+		"unexpected EOF":        inTurn(half, cutAfter(0, serveFile(signedPDF))),
+		"it changed in storage": inTurn(half, serveFile(otherPDF)),
+		"changed in storage":    inTurn(half, answer(206, otherPDF[100:], "ETag", `"new"`, "Content-Range", "bytes 100-5008"+whole)),
+		"did not resume":        inTurn(half, answer(206, signedPDF[50:], "Content-Range", "bytes 50-5008"+whole)),
+		"an error page":         answer(200, "<html>Log in first</html>"),
+		"other than the file":   answer(200, ""),
+		"storage answered 500":  answer(500, signedPDF),
+	} {
+		t.Run(want, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				f := newFake(t, storage)
+				var got bytes.Buffer
+				_, err := f.DownloadSigned(t.Context(), someID, f.document("/file"), &got)
+				require.ErrorContains(t, err, want)
+				assert.True(t, strings.HasPrefix(signedPDF, got.String()), "no foreign byte is written")
+			})
+		})
+	}
+}
+
+func TestHashesAreChecked(t *testing.T) {
+	f := newTCPFake(t, serveFile(signedPDF))
+	for hash, want := range map[string]error{
+		"": nil,
+		strings.ToUpper(hashOf(signedPDF)) + "\n": nil,
+		hashOf(otherPDF): client.ErrHashMismatch,
+		"abc":            client.ErrInvalidArgument,
+	} {
+		_, err := f.DownloadSigned(t.Context(), someID, f.document("/file"), io.Discard, hash)
+		require.ErrorIs(t, err, want)
+		_, err = f.DownloadOriginal(t.Context(), someID, client.Document{DownloadURL: f.url, OriginalSHA256: hash}, io.Discard)
+		require.ErrorIs(t, err, want)
+	}
+}
+
+func TestEvidenceComesFromOnePairOfLinks(t *testing.T) {
+	const trail = `{"events":[]}`
+	links := func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"downloadUrl":"http://%[1]s/c","sha256":%[2]q,"auditTrailUrl":"http://%[1]s/a","auditTrailSha256":%[3]q}`, r.Host, hashOf(signedPDF), hashOf(trail))
+	}
+	var certificate, audit bytes.Buffer
+	got, err := newTCPFake(t, inTurn(links, serveFile(signedPDF), serveFile(trail))).DownloadEvidence(t.Context(), someID, &certificate, &audit)
+	require.NoError(t, err)
+	assert.Equal(t, signedPDF+trail, certificate.String()+audit.String())
+	assert.Equal(t, hashOf(trail), got.AuditTrail.SHA256)
+
+	_, err = newTCPFake(t, inTurn(links, serveFile("{}"))).DownloadEvidence(t.Context(), someID, nil, &audit)
+	require.ErrorIs(t, err, client.ErrHashMismatch)
+}
+
+func TestWithNoLinkTheErrorSaysWhy(t *testing.T) {
+	f := newTCPFake(t, success)
+	for file, want := range map[*client.DocumentFile]error{
+		nil: client.ErrNotReady,
+		{Availability: client.AvailabilityArchived}:          client.ErrArchived,
+		{Availability: client.AvailabilityRestoreInProgress}: client.ErrArchived,
+		{Availability: client.AvailabilityDeleted}:           client.ErrDeleted,
+		{Availability: client.AvailabilityAvailable}:         client.ErrNotPermitted,
+	} {
+		_, err := f.DownloadSigned(t.Context(), someID, client.Document{ID: someID, Filename: "a.pdf", Signed: file}, io.Discard)
+		require.ErrorIs(t, err, want)
+	}
+	sealing := client.Document{DownloadURL: f.url, Signed: &client.DocumentFile{Availability: client.AvailabilityAvailable}}
+	_, err := f.DownloadSigned(t.Context(), someID, sealing, io.Discard)
+	require.ErrorIs(t, err, client.ErrNotReady)
+	assert.Zero(t, f.calls.Load())
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func TestTheDestination(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFake(t, serveFile(signedPDF+strings.Repeat(" ", 200<<10)))
+		_, err := f.DownloadSigned(t.Context(), someID, f.document("/file"), writerFunc(func(p []byte) (int, error) {
+			time.Sleep(time.Hour)
+			return len(p), nil
+		}))
+		require.NoError(t, err, "a slow one is not a stalled server")
+
+		full := errors.New("disk full")
+		_, err = f.DownloadSigned(t.Context(), someID, f.document("/file"), writerFunc(func([]byte) (int, error) { return 0, full }))
+		require.ErrorIs(t, err, full)
+		assert.EqualValues(t, 2, f.calls.Load(), "neither is retried")
+	})
+}
+
+func BenchmarkDownload50MB(b *testing.B) {
+	pdf := append([]byte("%PDF-"), make([]byte, client.MaxFileBytes-5)...)
+	f := newTCPFake(b, func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(pdf))
+	})
+	b.SetBytes(int64(len(pdf)))
+	b.ReportAllocs()
+	for b.Loop() {
+		_, err := f.DownloadSigned(b.Context(), someID, f.document("/file"), io.Discard)
+		require.NoError(b, err)
+	}
+}
