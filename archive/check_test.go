@@ -1,0 +1,103 @@
+package archive_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/binary-bridges-co/bb-sign-go/archive"
+	"github.com/binary-bridges-co/bb-sign-go/client"
+)
+
+func TestCheckFindsDamageAndSaveRepairsIt(t *testing.T) {
+	overwrite := func(name string) error { return os.WriteFile(name, []byte("{}"), 0o600) }
+	for _, tc := range []struct {
+		file      string
+		damage    func(string) error
+		want      string
+		downloads int
+	}{
+		{"a.pdf", overwrite, "a.pdf: altered", 1},
+		{"a.pdf", os.Remove, "a.pdf: missing", 1},
+		{"audit-trail.json", overwrite, "audit-trail.json: altered", 1},
+		{"manifest.json", overwrite, "manifest.json: altered", 0},
+		{"manifest.json", os.Remove, "manifest.json: missing", 0},
+		{"", os.RemoveAll, "manifest.json: missing", 4},
+	} {
+		for _, confirmed := range []bool{false, true} {
+			w := newWorld(t)
+			id := w.complete("a.pdf", "b.pdf")
+			if w.sync(); confirmed {
+				require.NoError(t, w.archive().Dispatch(t.Context(), w.completion(id)))
+			}
+			whole := w.contents()
+			require.NoError(t, tc.damage(filepath.Join(w.dir, id, tc.file)))
+			assert.Equal(t, []string{tc.want}, w.check())
+
+			w.ResetCalls()
+			m, err := w.archive().Save(t.Context(), id)
+			require.NoError(t, err)
+			assert.True(t, m.Complete())
+			assert.Equal(t, whole, w.contents())
+			assert.Equal(t, tc.downloads, w.Calls()["download"], tc.want)
+		}
+	}
+}
+
+func TestDamageThatCannotBeRepairedStaysOnRecord(t *testing.T) {
+	w := newWorld(t)
+	id := w.complete("a.pdf", "b.pdf")
+	w.sync()
+	require.NoError(t, os.Truncate(filepath.Join(w.dir, id, "a.pdf"), 10))
+	before := w.contents()
+	w.Advance(400 * day)
+	_, err := w.archive().Save(t.Context(), id)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a.pdf: altered", "a.pdf: deleted"}, w.check())
+	assert.Equal(t, before[id+"/b.pdf"], w.contents()[id+"/b.pdf"])
+}
+
+func TestSaveOfAnEnvelopeThatIsNotCompleted(t *testing.T) {
+	w := newWorld(t)
+	id := w.send()
+	_, err := w.archive().Save(t.Context(), id)
+	require.ErrorIs(t, err, client.ErrNotReady)
+	require.NoError(t, w.Client().CancelEnvelope(t.Context(), id))
+	_, err = w.archive().Save(t.Context(), id)
+	require.ErrorContains(t, err, "CANCELLED")
+	_, err = w.archive().Save(t.Context(), "../x")
+	require.ErrorContains(t, err, "not a UUID")
+	_, err = w.archive().Manifest(t.Context(), id)
+	require.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestANewerFormatIsLeftAlone(t *testing.T) {
+	w := newWorld(t)
+	id := w.complete()
+	w.sync()
+	require.NoError(t, os.WriteFile(filepath.Join(w.dir, id, "manifest.json"), []byte(`{"formatVersion":2,"files":7}`), 0o600))
+	before := w.contents()
+	_, err := w.archive().Save(t.Context(), id)
+	require.ErrorContains(t, err, "format version 2")
+	assert.Equal(t, before, w.contents())
+}
+
+// testdata/v1 was written by the first release. It must stay as it is.
+func TestFormatVersion1Opens(t *testing.T) {
+	w := newWorld(t)
+	require.NoError(t, os.CopyFS(w.dir, os.DirFS("testdata/v1")))
+	report, err := w.archive().Check(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, archive.Report{Envelopes: 1, Files: 3}, report)
+
+	m := w.manifest("b2a7c9de-3f41-4d6a-8c15-6e0d9f2a4b73")
+	assert.Equal(t, "Contrato de Prestación.pdf", m.Files[0].OriginalName)
+	assert.Equal(t, "ana@example.com", m.Envelope.Signers[1].Email)
+
+	var app ledger
+	assert.Equal(t, archive.Report{}, w.sync(app.option()), "its marks say that all is done")
+}

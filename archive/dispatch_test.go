@@ -1,0 +1,226 @@
+package archive_test
+
+import (
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/binary-bridges-co/bb-sign-go/archive"
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
+	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/events"
+)
+
+func TestCompletionStoresEverythingOnce(t *testing.T) {
+	w := newWorld(t)
+	id := w.complete("Contrato de Prestación.pdf")
+	e := w.completion(id)
+	for range 2 {
+		require.NoError(t, w.archive().Dispatch(t.Context(), e))
+	}
+	assert.Equal(t, 3, w.Calls()["download"])
+	assert.Equal(t, 1, w.Calls()["downloadEvidenceCertificate"])
+
+	files := w.contents()
+	assert.Len(t, files, 4)
+	assert.Equal(t, e.Documents[0].SignedSHA256, files[id+"/Contrato de Prestación.pdf"])
+	assert.Equal(t, e.EvidenceCertificate.SHA256, files[id+"/evidence-certificate.pdf"])
+	assert.Equal(t, e.EvidenceCertificate.AuditTrailSHA256, files[id+"/audit-trail.json"])
+
+	m := w.manifest(strings.ToUpper(id) + "\n")
+	assert.True(t, m.Complete())
+	assert.Len(t, m.Envelope.Signers, 2)
+	assert.Equal(t, e.Documents[0].DocumentID, m.Files[0].DocumentID)
+	assert.False(t, m.Files[0].Unconfirmed)
+
+	file, err := w.archive().Open(t.Context(), id, archive.ManifestName)
+	require.NoError(t, err)
+	defer file.Close()
+	text, err := io.ReadAll(file)
+	require.NoError(t, err)
+	assert.NotContains(t, string(text), "http")
+	_, err = w.archive().Open(t.Context(), id, "../"+id+"/manifest.json")
+	require.ErrorIs(t, err, fs.ErrNotExist)
+
+	require.NoError(t, filepath.Walk(w.dir, func(name string, info fs.FileInfo, err error) error {
+		assert.True(t, info.Mode().Perm()&0o077 == 0 || runtime.GOOS == "windows", "%s is not private", name)
+		return err
+	}))
+}
+
+func TestNamesNeitherCollideNorLeaveTheFolder(t *testing.T) {
+	w := newWorld(t)
+	id := w.complete("a.pdf", "a.pdf", "A.pdf", "../x", `..\x`, "CON", "", strings.Repeat("ñ", 150), "manifest.json", "Evidence-Certificate.pdf")
+	e := w.completion(id)
+	require.NoError(t, w.archive().Dispatch(t.Context(), e))
+
+	files := w.contents()
+	assert.Len(t, files, 13)
+	stored := map[string]archive.File{}
+	for _, f := range w.manifest(id).Files {
+		stored[f.DocumentID] = f
+	}
+	for _, d := range e.Documents {
+		assert.Equal(t, d.SignedSHA256, files[id+"/"+stored[d.DocumentID].Name])
+		assert.Equal(t, d.Filename, stored[d.DocumentID].OriginalName)
+	}
+}
+
+func TestAMismatchIsAnErrorAndIsNotKept(t *testing.T) {
+	w := newWorld(t)
+	id := w.send("a.pdf")
+	require.NoError(t, w.FailCertificate(id))
+	require.NoError(t, w.SignAll(id))
+	w.CorruptNextDownload()
+	require.ErrorIs(t, w.archive().Dispatch(t.Context(), w.completion(id)), client.ErrHashMismatch)
+	assert.NotContains(t, w.contents(), id+"/a.pdf")
+
+	// The event need not come again: its hashes are kept for Sync.
+	w.sync()
+	assert.False(t, w.manifest(id).Files[0].Unconfirmed)
+	assert.Equal(t, []archive.Reason{archive.ReasonCertificateFailed, archive.ReasonCertificateFailed}, w.gaps(id))
+}
+
+func TestALaterEventConfirmsOrReplacesAnUnconfirmedFile(t *testing.T) {
+	for name, corrupt := range map[string]bool{"confirms": false, "replaces": true} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			id := w.send("a.pdf")
+			require.NoError(t, w.DelayCertificate(id, 5*time.Hour))
+			require.NoError(t, w.DelaySignedCopies(id, 3*time.Hour))
+			require.NoError(t, w.SignAll(id))
+			w.Advance(2 * time.Hour)
+			early := w.completion(id)
+			require.ErrorIs(t, w.archive().Dispatch(t.Context(), early), client.ErrNotReady, "copies that are being prepared are retried")
+
+			w.Advance(time.Hour)
+			if corrupt {
+				w.CorruptNextDownload()
+			}
+			require.NoError(t, w.archive().Dispatch(t.Context(), early), "a pending certificate holds nothing back")
+			assert.True(t, w.manifest(id).Files[0].Unconfirmed)
+			assert.Equal(t, []archive.Reason{archive.ReasonCertificatePending, archive.ReasonCertificatePending}, w.gaps(id))
+
+			w.Advance(2 * time.Hour)
+			w.ResetCalls()
+			late, _ := w.event(id, events.TypeEnvelopeEvidenceIssued).(*events.EvidenceIssued)
+			require.NoError(t, w.archive().Dispatch(t.Context(), late))
+			assert.Equal(t, corrupt, w.Calls()["download"] == 3)
+			assert.Equal(t, late.Documents[0].SignedSHA256, w.contents()[id+"/a.pdf"])
+			assert.False(t, w.manifest(id).Files[0].Unconfirmed)
+
+			reversed := w.elsewhere()
+			require.NoError(t, reversed.archive().Dispatch(t.Context(), late))
+			require.NoError(t, reversed.archive().Dispatch(t.Context(), early))
+			assert.Equal(t, w.contents(), reversed.contents())
+		})
+	}
+}
+
+func TestAGoodFileIsNeverReplacedByAWorseOne(t *testing.T) {
+	w := newWorld(t)
+	id := w.complete("a.pdf")
+	w.sync()
+	good := w.contents()[id+"/a.pdf"]
+
+	wrong := w.completion(id)
+	wrong.Documents[0].SignedSHA256 = strings.Repeat("0", 64)
+	w.CorruptNextDownload()
+	require.ErrorIs(t, w.archive().Dispatch(t.Context(), wrong), client.ErrHashMismatch)
+	assert.Equal(t, good, w.contents()[id+"/a.pdf"])
+
+	require.NoError(t, w.archive().Dispatch(t.Context(), w.completion(id)))
+	assert.Empty(t, w.check())
+}
+
+func TestAnArchivedFileIsRestored(t *testing.T) {
+	w := newWorld(t)
+	id := w.complete("a.pdf")
+	e := w.completion(id)
+	w.Advance(100 * day)
+
+	w.FailNext("restoreEnvelopeDocument", client.Error{StatusCode: http.StatusTooManyRequests, Code: client.ErrorCodeRestoreLimitReached})
+	for range 3 { // refused, requested, and then left to run
+		require.NoError(t, w.archive().Dispatch(t.Context(), e))
+		assert.Contains(t, w.gaps(id), archive.ReasonArchived)
+	}
+	assert.Equal(t, 2, w.Calls()["restoreEnvelopeDocument"])
+
+	w.Advance(day)
+	require.NoError(t, w.archive().Dispatch(t.Context(), w.event(id, events.TypeDocumentRestored)))
+	assert.Equal(t, e.Documents[0].SignedSHA256, w.contents()[id+"/a.pdf"])
+}
+
+func TestWhatARetryCannotMendIsRecordedAndAcknowledged(t *testing.T) {
+	t.Run("deleted", func(t *testing.T) {
+		w := newWorld(t)
+		id := w.complete("a.pdf")
+		e := w.completion(id)
+		w.Advance(400 * day)
+		require.NoError(t, w.archive().Dispatch(t.Context(), e))
+		assert.Contains(t, w.check(), "a.pdf: deleted")
+		w.ResetCalls()
+		assert.Empty(t, w.sync().Problems, "it is final")
+		assert.Zero(t, w.Calls()["getEnvelope"])
+	})
+	t.Run("sealing failed", func(t *testing.T) {
+		w := newWorld(t)
+		id := w.send("a.pdf")
+		require.NoError(t, w.FailSealing(id))
+		require.NoError(t, w.SignAll(id))
+		require.NoError(t, w.archive().Dispatch(t.Context(), w.completion(id)))
+		assert.Contains(t, w.check(), "a.pdf: seal-failed")
+	})
+	t.Run("not permitted", func(t *testing.T) {
+		w := newWorld(t)
+		id := w.complete("a.pdf")
+		viewer := archive.New(w.Client(client.WithCredentials(w.Credentials(bbsigntest.Viewer))), archive.Dir(w.dir), quiet)
+		require.NoError(t, viewer.Dispatch(t.Context(), w.completion(id)))
+		assert.Equal(t, []string{"a.pdf: not-permitted", "audit-trail.json: not-permitted", "evidence-certificate.pdf: not-permitted"}, w.check())
+		w.sync()
+		assert.Empty(t, w.check())
+	})
+	t.Run("not found", func(t *testing.T) {
+		w := newWorld(t)
+		e, _ := bbsigntest.NewEvent(events.TypeEnvelopeCompleted).(*events.EnvelopeCompleted)
+		require.NoError(t, w.archive().Dispatch(t.Context(), e))
+		require.ErrorIs(t, w.sync().Err(), client.ErrNotFound)
+		require.NoError(t, w.archive().Forget(t.Context(), e.Envelope.ID))
+		require.NoError(t, w.sync().Err())
+	})
+}
+
+func TestWhatARetryCanMendIsAnError(t *testing.T) {
+	for _, operation := range []string{"getEnvelope", "listEnvelopeDocuments", "getEvidenceCertificate", "downloadEvidenceCertificate", "download"} {
+		w := newWorld(t)
+		e := w.completion(w.complete())
+		w.FailNext(operation, client.Error{StatusCode: http.StatusBadGateway})
+		require.Error(t, w.archive().Dispatch(t.Context(), e), operation)
+		require.NoError(t, w.archive().Dispatch(t.Context(), e))
+		assert.Empty(t, w.check())
+	}
+
+	w := newWorld(t)
+	require.NoError(t, os.WriteFile(w.dir, nil, 0o600))
+	require.ErrorContains(t, w.archive().Dispatch(t.Context(), w.completion(w.complete())), w.dir)
+}
+
+func TestOtherEvents(t *testing.T) {
+	w := newWorld(t)
+	a := w.archive()
+	require.NoError(t, a.Dispatch(t.Context(), &events.Unknown{}))
+	require.NoError(t, a.Dispatch(t.Context(), &events.EnvelopeCompleted{Envelope: events.WebhookEventEnvelope{ID: "../test"}}))
+	require.NoError(t, a.Dispatch(t.Context(), &events.Malformed{Meta: events.Meta{Type: events.TypeSignerViewed}}))
+	require.Error(t, a.Dispatch(t.Context(), &events.Malformed{Meta: events.Meta{Type: events.TypeEnvelopeCompleted}}))
+	assert.NoDirExists(t, w.dir)
+	assert.Empty(t, w.Calls())
+}

@@ -1,0 +1,46 @@
+package archive
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/binary-bridges-co/bb-sign-go/client"
+)
+
+// DefaultConcurrency is how many envelopes Sync and Check work on at once.
+const DefaultConcurrency = 16
+
+// An Option changes a default of [New].
+type Option func(*Archive)
+
+// WithOnClosed tells your application of each envelope that completes, is cancelled
+// or expires, whether an event or Sync found it. The call follows the attempt to
+// store the files, and is made even if that failed. It is repeated until it has once
+// returned nil, so it runs at least once, and for several envelopes at a time.
+func WithOnClosed(f func(context.Context, *client.Envelope) error) Option {
+	return func(a *Archive) { a.onClosed = f }
+}
+
+// WithVerifyByFile makes Save and Sync confirm the files for which no event gave a
+// hash, by uploading each to bb-sign's verify-by-file. They wait as needed to keep
+// to its limit of ten calls a minute. By default such files stay unconfirmed.
+func WithVerifyByFile() Option {
+	return func(a *Archive) { a.verifyQuota = newQuota() }
+}
+
+// WithProgress has Sync and Check call f when they know their total, and after each
+// envelope. The calls of one run do not overlap.
+func WithProgress(f func(done, total int)) Option {
+	return func(a *Archive) { a.progress = f }
+}
+
+// WithConcurrency sets how many envelopes Sync and Check work on at once, each with
+// up to four transfers. The default is [DefaultConcurrency], and the least is 1.
+func WithConcurrency(n int) Option {
+	return func(a *Archive) { a.concurrency = max(n, 1) }
+}
+
+// WithLogger sets where problems are logged. The default is [slog.Default].
+func WithLogger(log *slog.Logger) Option {
+	return func(a *Archive) { a.log = log }
+}

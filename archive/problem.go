@@ -1,0 +1,138 @@
+package archive
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/binary-bridges-co/bb-sign-go/client"
+)
+
+// A Reason says why an envelope is not fully kept.
+type Reason string
+
+// Reasons for which an event is retried. Sync tries again too.
+const (
+	// ReasonPreparing: bb-sign is still making the signed copy.
+	ReasonPreparing Reason = "preparing"
+	// ReasonMismatch: the file does not have the hash that bb-sign gave.
+	ReasonMismatch Reason = "hash-mismatch"
+	// ReasonFailed: bb-sign, the network or the store failed.
+	ReasonFailed Reason = "failed"
+	// ReasonCallbackFailed: the callback of [WithOnClosed] failed.
+	ReasonCallbackFailed Reason = "callback-failed"
+)
+
+// Reasons that take hours or a person to mend. The event is acknowledged, and Sync
+// tries again.
+const (
+	// ReasonCertificatePending: bb-sign has not issued the certificate yet.
+	ReasonCertificatePending Reason = "certificate-pending"
+	// ReasonArchived: the file is in bb-sign's cold storage, and waits for a restore.
+	ReasonArchived Reason = "archived"
+	// ReasonSealFailed: bb-sign could not make the signed copy. Ask its support.
+	ReasonSealFailed Reason = "seal-failed"
+	// ReasonNotPermitted: the credential needs the auditor role or above.
+	ReasonNotPermitted Reason = "not-permitted"
+	// ReasonNotFound: the envelope does not exist, or the credential may not read it.
+	ReasonNotFound Reason = "not-found"
+)
+
+// Reasons that are final. Sync stops asking, and Check keeps reporting them.
+const (
+	// ReasonDeleted: bb-sign deleted the file before it was stored.
+	ReasonDeleted Reason = "deleted"
+	// ReasonCertificateFailed: bb-sign failed to issue the certificate.
+	ReasonCertificateFailed Reason = "certificate-failed"
+	// ReasonCertificateUnavailable: bb-sign issues no certificate for this envelope.
+	ReasonCertificateUnavailable Reason = "certificate-unavailable"
+)
+
+// Reasons that Check finds in the store. [Archive.Save] repairs them.
+const (
+	// ReasonMissing: a file that was stored is gone, or a manifest was never written.
+	ReasonMissing Reason = "missing"
+	// ReasonAltered: a stored file has changed.
+	ReasonAltered Reason = "altered"
+)
+
+func (r Reason) retryHelps() bool {
+	return r == ReasonPreparing || r == ReasonMismatch || r == ReasonFailed || r == ReasonCallbackFailed
+}
+
+func (r Reason) final() bool {
+	return r == ReasonDeleted || r == ReasonCertificateFailed || r == ReasonCertificateUnavailable
+}
+
+// A Problem is something wrong with one envelope, or with one of its files.
+type Problem struct {
+	EnvelopeID string
+	// File is the name in the envelope's folder, or empty for the envelope as a whole.
+	File   string
+	Reason Reason
+	// Err is the cause, if there is more to say than Reason.
+	Err error
+}
+
+func (p Problem) Error() string {
+	text := "archive: envelope " + p.EnvelopeID
+	if p.File != "" {
+		text += fmt.Sprintf(", file %q", p.File)
+	}
+	text += ": " + string(p.Reason)
+	if p.Err != nil {
+		text += ": " + p.Err.Error()
+	}
+	return text
+}
+
+func (p Problem) Unwrap() error { return p.Err }
+
+// because is an error whose reason is known where it arises.
+type because struct {
+	reason Reason
+	error
+}
+
+func (b because) Unwrap() error { return b.error }
+
+func reasonFor(err error) Reason {
+	if known, ok := errors.AsType[because](err); ok {
+		return known.reason
+	}
+	for _, c := range []struct {
+		condition error
+		reason    Reason
+	}{
+		{client.ErrNotReady, ReasonPreparing},
+		{client.ErrHashMismatch, ReasonMismatch},
+		{client.ErrArchived, ReasonArchived},
+		{client.ErrDeleted, ReasonDeleted},
+		{client.ErrNotPermitted, ReasonNotPermitted},
+		{client.ErrNotFound, ReasonNotFound},
+	} {
+		if errors.Is(err, c.condition) {
+			return c.reason
+		}
+	}
+	return ReasonFailed
+}
+
+type problems []Problem
+
+// add notes err, unless it is nil.
+func (ps *problems) add(id, file string, err error) {
+	if err != nil {
+		*ps = append(*ps, Problem{id, file, reasonFor(err), err})
+	}
+}
+
+// worthRetrying joins the problems that a retry can mend.
+func (ps problems) worthRetrying() error {
+	var errs []error
+	for _, p := range ps {
+		if p.Reason.retryHelps() {
+			errs = append(errs, p)
+		}
+	}
+	return errors.Join(errs...)
+}
