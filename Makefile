@@ -1,0 +1,42 @@
+# The modules whose tests need no server, and those that only CI also runs.
+MODULES := . openapi inbox
+EXTRA_MODULES := examples/frameworks e2e
+
+GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-v2.15.0
+
+# each runs a command in each of some modules, and stops at the first failure.
+each = for module in $(1); do echo "== $$module"; (cd $$module && $(2)) || exit; done
+
+.PHONY: help test test-extra race lint tidy-check generate generate-check bench
+
+help: ## List the tasks
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-16s%s\n", $$1, $$2}'
+
+test: ## Run the tests; they need no server
+	@$(call each,$(MODULES),go test ./...)
+
+test-extra: ## Run the framework and end-to-end tests; they need Chromium
+	@$(call each,$(EXTRA_MODULES),go test ./...)
+
+race: ## Run the tests with the race detector
+	@$(call each,$(MODULES) examples/frameworks,go test -race ./...)
+
+lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on source and tests
+	@$(call each,$(MODULES) $(EXTRA_MODULES),go vet ./... && $(GOLANGCI_LINT) run)
+
+tidy-check: ## Fail if a go.mod or go.sum is not tidy
+	@$(call each,$(MODULES) $(EXTRA_MODULES),go mod tidy -diff)
+
+generate: ## Generate code from the contract
+	go generate ./...
+	cd e2e && go generate ./...
+
+generate-check: generate ## Fail if generation changes anything
+	@test -z "$$(git status --porcelain -- '*.gen.go' | tee /dev/stderr)"
+
+bench: ## Time the receiver against its peers
+	cd e2e && go test -run '^$$' -bench . -cpu 1,2 ./speed
+
+$(GOLANGCI_LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$(@F)))
+	mv $(@D)/golangci-lint $@
