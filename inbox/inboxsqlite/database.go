@@ -12,7 +12,7 @@ import (
 
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
 )
 
 // durable are the settings of each connection to the inbox's file.
@@ -57,10 +57,11 @@ func connect(path string, pragmas ...string) (*sql.DB, error) {
 		"_pragma":       pragmas,
 	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
-	db, err := sql.Open("sqlite", uri.String())
+	connector, err := sqlite.NewConnector(uri.String())
 	if err != nil {
 		return nil, err
 	}
+	db := sql.OpenDB(reusingConnector{connector})
 	db.SetMaxOpenConns(1)
 	return db, nil
 }
