@@ -8,6 +8,12 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/inbox/internal/queue"
 )
 
+// The defaults of an [Inbox].
+const (
+	DefaultWorkers = queue.DefaultWorkers // 32
+	DefaultTimeout = queue.DefaultTimeout // five minutes
+)
+
 // An Option changes a default of inboxsqlite.Open or inboxpg.Open.
 type Option func(*queue.Config)
 

@@ -100,7 +100,8 @@ func (q *Queue) Discard(ctx context.Context, eventID string) error {
 func (q *Queue) updateFailed(ctx context.Context, doing, eventID, changes string) error {
 	return q.use(fmt.Sprintf("%s %.100q", doing, eventID), func() error {
 		update := "UPDATE " + q.table + " SET " + changes + " WHERE " + isFailed + " AND unique_key = $1 RETURNING id"
-		err := q.sql.QueryRow(ctx, update, uniqueKey([]byte(eventID))).Scan(new(int64))
+		key := sql.Null[[]byte]{V: uniqueKey([]byte(eventID)), Valid: true} // River can take bare bytes for JSON
+		err := q.sql.QueryRow(ctx, update, key).Scan(new(int64))
 		if errors.Is(err, sql.ErrNoRows) {
 			return ErrNotFailed
 		}

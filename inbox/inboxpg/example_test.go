@@ -1,0 +1,61 @@
+package inboxpg_test
+
+import (
+	"context"
+	"errors"
+	"log"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/inbox/inboxpg"
+	"github.com/binary-bridges-co/bb-sign-go/webhooks"
+)
+
+// A whole receiver, of which any number of replicas can run.
+func ExampleOpen() {
+	run := func() error {
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL"))
+		if err != nil {
+			return err
+		}
+		defer pool.Close()
+
+		box, err := inboxpg.Open(ctx, pool, webhooks.Callbacks{
+			EnvelopeCompleted: func(ctx context.Context, e *events.EnvelopeCompleted) error {
+				// Safe to repeat, as a callback must be.
+				_, err := pool.Exec(ctx, "UPDATE contracts SET signed = true WHERE envelope_id = $1", e.Envelope.ID)
+				return err
+			},
+		})
+		if err != nil {
+			return err
+		}
+		handler, err := webhooks.NewHandler(os.Getenv("BBSIGN_WEBHOOK_SECRET"), box)
+		if err != nil {
+			return errors.Join(err, box.Close(ctx))
+		}
+
+		server := &http.Server{Addr: ":8080", Handler: handler, ReadTimeout: 30 * time.Second}
+		go func() {
+			log.Print(server.ListenAndServe())
+			stop()
+		}()
+		<-ctx.Done()
+
+		// Stop taking deliveries first, then let the callbacks finish.
+		shutdown, cancel := context.WithTimeout(context.Background(), 20*time.Second)
+		defer cancel()
+		return errors.Join(server.Shutdown(shutdown), box.Close(shutdown))
+	}
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
