@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/api"
@@ -33,6 +34,7 @@ type Server struct {
 	bucket     *storage.Bucket
 	dispatcher *dispatch.Dispatcher
 	origins    []*http.Server
+	serving    sync.WaitGroup
 }
 
 // NewServer starts a server, which the caller must close. It panics where [Start]
@@ -84,7 +86,7 @@ func originOf(l net.Listener) string { return "http://" + l.Addr().String() }
 func (s *Server) serve(l net.Listener, h http.Handler) {
 	origin := &http.Server{Handler: h, ReadHeaderTimeout: time.Minute}
 	s.origins = append(s.origins, origin)
-	go func() { _ = origin.Serve(l) }() // ends with Close
+	s.serving.Go(func() { _ = origin.Serve(l) }) // ends with Close
 }
 
 // Close stops the server at once. It breaks off the requests and deliveries under
@@ -95,6 +97,7 @@ func (s *Server) Close() {
 	for _, origin := range s.origins {
 		_ = origin.Close() // nothing is left to do about a failure
 	}
+	s.serving.Wait() // an origin that had yet to start still holds its port
 }
 
 // Client returns a client of this server with a [Manager]'s credential. Your options

@@ -1,7 +1,7 @@
 package bbsigntest
 
 import (
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/api"
@@ -26,12 +26,12 @@ type plot struct {
 }
 
 var plots = map[events.Type]plot{
-	events.TypeEnvelopeSent:           {0, func(*story) error { return nil }},
+	events.TypeEnvelopeSent:           {0, nothing},
 	events.TypeSignerViewed:           {0, (*story).complete},
 	events.TypeSignerSigned:           {0, (*story).complete},
 	events.TypeEnvelopeCompleted:      {0, (*story).complete},
 	events.TypeEnvelopeCancelled:      {0, (*story).cancel},
-	events.TypeEnvelopeExpired:        {expiresAfter + 5*time.Minute, func(*story) error { return nil }},
+	events.TypeEnvelopeExpired:        {expiresAfter + 5*time.Minute, nothing},
 	events.TypeEnvelopeEvidenceIssued: {certificateTakes, (*story).certifyLate},
 	events.TypeDocumentRestored:       {restoredAfter + api.RestoreTakes, (*story).restore},
 }
@@ -65,8 +65,15 @@ func enact(t events.Type, sample Sample) (wire.WebhookEvent, error) {
 		return wire.WebhookEvent{}, err
 	}
 	s.wait(p.lasts)
-	return raised[slices.IndexFunc(raised, func(e wire.WebhookEvent) bool { return e.Type == t })], nil
+	for _, event := range raised {
+		if event.Type == t {
+			return event, nil
+		}
+	}
+	return wire.WebhookEvent{}, fmt.Errorf("the sample does not lead to %s", t)
 }
+
+func nothing(*story) error { return nil }
 
 func (s *story) wait(d time.Duration) { s.clock.Advance(d, func() {}) }
 

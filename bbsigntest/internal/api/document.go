@@ -17,6 +17,7 @@ import (
 const (
 	pdfType    = "application/pdf"
 	uploadLife = day
+	linkLife   = time.Hour
 )
 
 type document struct {
@@ -106,5 +107,11 @@ func (s *Service) link(f *file) string {
 	if a := s.availability(f); a != wire.AvailabilityAvailable && a != wire.AvailabilityRestored {
 		return ""
 	}
-	return s.bucket.Link(f.Object, s.clock.Now().Add(time.Hour))
+	return s.bucket.Link(f.Object, s.linkEnd(f.document.envelope, linkLife))
+}
+
+// linkEnd returns when a new link to a file of e stops working.
+func (s *Service) linkEnd(e *envelope, life time.Duration) time.Time {
+	now := s.clock.Now()
+	return now.Add(min(life, s.retention(e).DeletesAt.Sub(now)))
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -33,13 +34,14 @@ func (s *Service) settleEvidence(e *envelope) {
 		return
 	}
 	trail, head := e.auditTrail()
-	text := fmt.Sprintf("Evidence certificate\nFrom the bb-sign emulator. It has no legal value.\n\n%s\nEnvelope %s\nAudit chain %s\n\n", e.title, e.id, head.Hash)
+	var text strings.Builder
+	fmt.Fprintf(&text, "Evidence certificate\nFrom the bb-sign emulator. It has no legal value.\n\n%s\nEnvelope %s\nAudit chain %s\n\n", e.title, e.id, head.Hash)
 	for _, p := range e.signers {
-		text += fmt.Sprintf("%s <%s> signed at %s\n", p.name, p.email, p.signedAt.Format(time.RFC3339))
+		fmt.Fprintf(&text, "%s <%s> signed at %s\n", p.name, p.email, p.signedAt.Format(time.RFC3339))
 	}
 	e.evidence = evidence{
 		status: events.EvidenceStatusIssued, id: uuid.NewString(), issuedAt: s.clock.Now(), head: head,
-		certificate: storage.NewObject(pdf.Page(text), pdfType),
+		certificate: storage.NewObject(pdf.Page(text.String()), pdfType),
 		trail:       storage.NewObject(trail, "application/json"),
 	}
 }
@@ -87,7 +89,7 @@ func (s session) DownloadEvidenceCertificate(id string) (wire.EvidenceLinks, err
 		return wire.EvidenceLinks{}, wire.Refuse(http.StatusConflict, wire.ErrorCodeEvidenceNotAvailable, "the certificate is %s", status)
 	}
 	s.audit(e, "EVIDENCE_DOWNLOADED", nil)
-	v, until := e.evidence, s.clock.Now().Add(evidenceLinkLife)
+	v, until := e.evidence, s.linkEnd(e, evidenceLinkLife)
 	return wire.EvidenceLinks{
 		DownloadURL: s.bucket.Link(v.certificate, until), SHA256: v.certificate.SHA256,
 		AuditTrailURL: s.bucket.Link(v.trail, until), AuditTrailSHA256: v.trail.SHA256,

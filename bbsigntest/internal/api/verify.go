@@ -9,14 +9,11 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
 )
 
-const (
-	sealVersion    int32 = 1
-	sealHashLength       = 16
-)
+const sealVersion int32 = 1
 
 // sealHash returns the part of the hash of p's signature that a seal shows.
 func (p *signer) sealHash() string {
-	return storage.Hash(fmt.Appendf(nil, "%s|%s|%d", p.envelope.id, p.id, p.signedAt.UnixMicro()))[:sealHashLength]
+	return storage.Hash(fmt.Appendf(nil, "%s|%s|%d", p.envelope.id, p.id, p.signedAt.UnixMicro()))[:16]
 }
 
 func (s session) VerifyDocument(params wire.VerifyDocumentParams) (wire.SealVerification, error) {

@@ -52,12 +52,14 @@ func (s *Subscription) countExhausted() {
 func (s *Subscription) scheduleProbe() {
 	due := s.d.clock.Now().Add(probeInterval)
 	s.nextProbe = due
-	stillDue := func() bool { return s.nextProbe.Equal(due) } // Enable may come first
+	stillDue := func() bool { return s.nextProbe.Equal(due) } // Enable may come before the probe, or during it
 	s.d.at(due, func() {
 		s.enqueue(func() {
-			if stillDue() && s.ping(TypeProbe).OK() {
+			switch {
+			case !stillDue():
+			case s.ping(TypeProbe).OK():
 				s.enable()
-			} else if stillDue() {
+			case stillDue():
 				s.scheduleProbe()
 			}
 		})
