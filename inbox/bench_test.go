@@ -22,25 +22,28 @@ import (
 
 // BenchmarkAcknowledge compares the inbox with River used plainly, one Insert for each
 // event, at the same durability. The two take turns on fresh stores, so that both see
-// the same machine. With "busy" the workers are held up by slow callbacks, and with
-// "working" they compete for the database, running callbacks that do nothing.
+// the same machine. With "busy" the workers are held up by slow callbacks. With
+// "working" they compete for the machine, and the runs/s say how much they got done.
 func BenchmarkAcknowledge(b *testing.B) {
 	for _, db := range databases {
-		for _, load := range []struct {
-			name            string
-			senders, events int
-			busy            bool
-		}{{"64_senders/busy", 64, 10_000, true}, {"64_senders/working", 64, 10_000, false}, {"1_sender/working", 1, 1000, false}} {
+		for _, load := range []traffic{
+			{"64_senders/busy", 64, 10_000, true},
+			{"64_senders/working", 64, 10_000, false},
+			{"1_sender/busy", 1, 1000, true},
+			{"1_sender/working", 1, 1000, false},
+		} {
 			b.Run(db.name+"/"+load.name, func(b *testing.B) {
-				var ours, plain time.Duration
+				var ours, plain score
 				for b.Loop() {
-					ours += timeAcknowledgements(b, startInbox, db.newStore(b), load.senders, load.events, load.busy)
-					plain += timeAcknowledgements(b, startPlainRiver, db.newStore(b), load.senders, load.events, load.busy)
+					ours.play(b, startInbox, db.newStore(b), load)
+					plain.play(b, startPlainRiver, db.newStore(b), load)
 				}
 				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(float64(b.N*load.events)/ours.Seconds(), "acks/s")
-				b.ReportMetric(float64(b.N*load.events)/plain.Seconds(), "plain-acks/s")
-				b.ReportMetric(plain.Seconds()/ours.Seconds(), "x-plain")
+				for prefix, s := range map[string]score{"": ours, "plain-": plain} {
+					b.ReportMetric(float64(b.N*load.events)/s.took.Seconds(), prefix+"acks/s")
+					b.ReportMetric(float64(s.runs)/s.took.Seconds(), prefix+"runs/s")
+				}
+				b.ReportMetric(plain.took.Seconds()/ours.took.Seconds(), "x-plain")
 			})
 		}
 	}
@@ -103,17 +106,31 @@ func timeBacklog(b *testing.B, s store, waiting, n int) (ack, drain time.Duratio
 // A contender starts a queue whose workers call work.
 type contender func(b *testing.B, s store, work func()) (add callback, stop func(context.Context) error)
 
-func timeAcknowledgements(b *testing.B, start contender, s store, senders, n int, busy bool) time.Duration {
+type traffic struct {
+	name            string
+	senders, events int
+	busy            bool
+}
+
+// A score is how long a contender took to acknowledge, and how many callbacks it ran meanwhile.
+type score struct {
+	took time.Duration
+	runs int64
+}
+
+func (sc *score) play(b *testing.B, start contender, s store, load traffic) {
 	free := make(chan struct{})
+	var runs atomic.Int64
 	add, stop := start(b, s, func() {
-		if busy {
+		if load.busy {
 			<-free
 		}
+		runs.Add(1)
 	})
-	took := timeSending(b, add, senders, "e", n)
+	sc.took += timeSending(b, add, load.senders, "e", load.events)
+	sc.runs += runs.Load()
 	close(free)
 	require.NoError(b, stop(b.Context()))
-	return took
 }
 
 func timeSending(b *testing.B, add callback, senders int, prefix string, n int) time.Duration {

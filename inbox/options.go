@@ -17,12 +17,13 @@ const (
 // An Option changes a default of inboxsqlite.Open or inboxpg.Open.
 type Option func(*queue.Config)
 
-// WithWorkers sets how many callbacks this process runs at once. The default is 32.
+// WithWorkers sets how many callbacks this process runs at once. The default is
+// [DefaultWorkers].
 func WithWorkers(n int) Option {
 	return func(c *queue.Config) { c.Workers = n }
 }
 
-// WithTimeout sets when a callback's context ends. The default is five minutes, and
+// WithTimeout sets when a callback's context ends. The default is [DefaultTimeout], and
 // the most is 24 hours. The work of a process that died runs again within a minute
 // of this timeout, so give all replicas the same one.
 func WithTimeout(d time.Duration) Option {

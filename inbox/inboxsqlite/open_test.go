@@ -2,6 +2,8 @@ package inboxsqlite_test
 
 import (
 	"context"
+	"database/sql/driver"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"modernc.org/sqlite"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/inbox"
@@ -82,6 +85,26 @@ func TestOpenNamesWhatIsWrongWithThePath(t *testing.T) {
 	assert.Equal(t, notes, after)
 	_, err = inboxsqlite.Open(t.Context(), "missing/inbox.db", webhooks.Callbacks{})
 	assert.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+// Only a power cut would show the difference, so this asks the inbox's own connection.
+func TestCommitsWaitForTheDisk(t *testing.T) {
+	settings := make([]driver.Value, 2)
+	sqlite.RegisterConnectionHook(func(conn sqlite.ExecQuerierContext, dsn string) error {
+		if !strings.Contains(dsn, "/observed.db?") {
+			return nil
+		}
+		rows, err := conn.QueryContext(context.Background(), "SELECT * FROM pragma_journal_mode, pragma_synchronous", nil)
+		if err != nil {
+			return err
+		}
+		return errors.Join(rows.Next(settings), rows.Close())
+	})
+
+	require.NoError(t, open(t, filepath.Join(t.TempDir(), "observed.db")).Close(t.Context()))
+
+	const full = int64(2)
+	assert.Equal(t, []driver.Value{"wal", full}, settings)
 }
 
 func TestSchemaIsRefused(t *testing.T) {
