@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -16,57 +15,51 @@ var (
 	errNoV1      = fmt.Errorf("%w: it has no v1 of 64 hex digits", ErrSignatureMalformed)
 )
 
+type mac = [sha256.Size]byte
+
 // A header is a well-formed value of SignatureHeader.
 type header struct {
-	text string
 	t    string // as written, since that is what was signed
 	unix int64
+	macs []mac // the well-formed v1 values
 }
 
-func parseHeader(text string) (header, error) {
+// parseHeader appends the v1 values to room, so that the usual one or two need no allocation.
+func parseHeader(text string, room []mac) (header, error) {
 	if strings.TrimSpace(text) == "" {
 		return header{}, ErrSignatureMissing
 	}
-	h, times, hasV1 := header{text: text}, 0, false
-	for scheme, value := range elements(text) {
-		switch {
-		case scheme == "t":
-			h.t = value
+	var t string
+	times := 0
+	for text != "" {
+		var element string
+		element, text, _ = strings.Cut(text, ",")
+		scheme, value, _ := strings.Cut(element, "=")
+		switch value = strings.TrimSpace(value); strings.TrimSpace(scheme) {
+		case "t":
+			t = value
 			times++
-		case scheme == "v1" && !hasV1:
-			_, hasV1 = decodeMAC(value)
+		case "v1":
+			if sum, ok := decodeMAC(value); ok {
+				room = append(room, sum)
+			}
 		}
 	}
 	if times != 1 {
 		return header{}, errTimeCount
 	}
-	unix, err := strconv.ParseUint(h.t, 10, 62) // leaves room to subtract any clock
+	unix, err := strconv.ParseUint(t, 10, 62) // leaves room to subtract any clock
 	if err != nil {
 		return header{}, errTimeForm
 	}
-	if !hasV1 {
+	if len(room) == 0 {
 		return header{}, errNoV1
 	}
-	h.unix = int64(unix)
-	return h, nil
+	return header{t, int64(unix), room}, nil
 }
 
-// elements yields the scheme and value of each comma-separated element.
-func elements(text string) iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		for text != "" {
-			var element string
-			element, text, _ = strings.Cut(text, ",")
-			scheme, value, _ := strings.Cut(element, "=")
-			if !yield(strings.TrimSpace(scheme), strings.TrimSpace(value)) {
-				return
-			}
-		}
-	}
-}
-
-func decodeMAC(value string) (sum [sha256.Size]byte, ok bool) {
-	if len(value) != 2*sha256.Size {
+func decodeMAC(value string) (sum mac, ok bool) {
+	if len(value) != 2*len(sum) {
 		return sum, false
 	}
 	_, err := hex.Decode(sum[:], []byte(value))

@@ -24,7 +24,7 @@ type keyedMAC struct {
 }
 
 // computeMAC returns the HMAC-SHA256 of "t.body", or false for an empty secret.
-func computeMAC(secret, t string, body []byte) (sum [sha256.Size]byte, ok bool) {
+func computeMAC(secret, t string, body []byte) (sum mac, ok bool) {
 	secret = strings.TrimSpace(secret)
 	if secret == "" {
 		return sum, false

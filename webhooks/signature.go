@@ -31,7 +31,7 @@ func Verify(signature string, body []byte, secret string) bool {
 // VerifyAt is [Verify] with a window and a clock of your choice. The window is
 // inclusive and counted in whole seconds.
 func VerifyAt(signature string, body []byte, secret string, tolerance time.Duration, now time.Time) bool {
-	h, err := parseHeader(signature)
+	h, err := parseHeader(signature, make([]mac, 0, 2))
 	return err == nil && h.fresh(tolerance, now) && h.match(body, secret) != noMatch
 }
 
@@ -63,7 +63,7 @@ func Sign(body []byte, at time.Time, secrets ...string) string {
 
 // authenticate returns the place of the earliest v1 value that one of the secrets made.
 func authenticate(signature string, body []byte, now time.Time, secret string, further []string) (int, error) {
-	h, err := parseHeader(signature)
+	h, err := parseHeader(signature, make([]mac, 0, 2))
 	if err != nil {
 		return noMatch, err
 	}
@@ -91,15 +91,10 @@ func (h header) match(body []byte, secret string) int {
 	if !ok {
 		return noMatch
 	}
-	place := 0
-	for scheme, value := range elements(h.text) {
-		if scheme != "v1" {
-			continue
-		}
-		if got, ok := decodeMAC(value); ok && hmac.Equal(got[:], want[:]) {
+	for place := range h.macs {
+		if hmac.Equal(h.macs[place][:], want[:]) {
 			return place
 		}
-		place++
 	}
 	return noMatch
 }
