@@ -1,0 +1,55 @@
+package install_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestWhatEachPackageLinks(t *testing.T) {
+	for _, tc := range []struct {
+		pkg        string
+		thirdParty int
+		ours       []string // the public packages that it may import
+	}{
+		{"events", 2, nil},
+		{"webhooks", 2, []string{"events"}},
+		{"client", 7, []string{"events"}},
+	} {
+		list := func(format string) []string {
+			lines := strings.Fields(checkout(t).run(t, "go", "list", "-deps", "-f", format, "./"+tc.pkg))
+			return slices.Compact(slices.Sorted(slices.Values(lines)))
+		}
+		modules := list("{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}")
+		assert.LessOrEqual(t, len(modules), tc.thirdParty, "%s links %s", tc.pkg, modules)
+
+		var ours []string
+		for _, path := range list("{{if .DepOnly}}{{.ImportPath}}{{end}}") {
+			if name, ok := strings.CutPrefix(path, sdk+"/"); ok && !strings.HasPrefix(name, "internal/") {
+				ours = append(ours, name)
+			}
+		}
+		assert.Equal(t, tc.ours, ours, tc.pkg)
+	}
+}
+
+// Whatever the root module requires is forced on every user.
+func TestWhatTheRootRequires(t *testing.T) {
+	root := readGoMod(t, ".")
+	assert.Empty(t, root.Replace)
+	assert.Empty(t, root.Tool)
+	for _, r := range root.Require {
+		assert.NotRegexp(t, `riverqueue|sqlite|jackc|lib/pq|kin-openapi|oapi-codegen/oapi-codegen|go-chi|gin-gonic|labstack|gofiber|aws-lambda|golangci`, r.Mod.Path)
+	}
+}
+
+func TestBuildsForOtherSystemsWithoutCgo(t *testing.T) {
+	for _, target := range [][]string{{"GOOS=windows", "GOARCH=amd64"}, {"GOOS=darwin", "GOARCH=arm64"}} {
+		s := checkout(t)
+		s.env = append(target, "CGO_ENABLED=0")
+		s.run(t, "go", "build", "./...")
+		s.run(t, "go", "-C", "inbox", "build", "./...")
+	}
+}

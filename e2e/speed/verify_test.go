@@ -1,0 +1,85 @@
+package speed_test
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stripe/stripe-go/v85/webhook"
+
+	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/webhooks"
+)
+
+const varieties = 64
+
+func TestVerifyDoesNotAllocate(t *testing.T) {
+	body := make([]byte, 500)
+	signature := webhooks.Sign(body, time.Now(), "newer", secret)
+	verified := false
+	assert.Zero(t, testing.AllocsPerRun(1000, func() { verified = webhooks.Verify(signature, body, secret) }))
+	assert.True(t, verified)
+}
+
+func BenchmarkVerify(b *testing.B) {
+	for _, s := range sizes {
+		b.Run(s.name, func(b *testing.B) {
+			all := deliveries(b, s, varieties)
+			race(b, 1, s.calls(),
+				plain("ours", func(i int) error {
+					if d := &all[i%varieties]; !webhooks.Verify(d.signature, d.body, secret) {
+						return errors.New("refused")
+					}
+					return nil
+				}),
+				plain("stripe", func(i int) error {
+					d := &all[i%varieties]
+					return webhook.ValidatePayload(d.body, d.signature, secret)
+				}),
+				plain("sha256", func(i int) error {
+					if sha256.Sum256(all[i%varieties].body) == [sha256.Size]byte{} {
+						return errors.New("no hash")
+					}
+					return nil
+				}))
+		})
+	}
+}
+
+func BenchmarkParse(b *testing.B) {
+	for _, s := range sizes {
+		b.Run(s.name, func(b *testing.B) {
+			all, peer := deliveries(b, s, varieties), newStandard(b)
+			var headers []http.Header
+			var stripes []delivery
+			for _, d := range all {
+				headers, stripes = append(headers, d.standardHeaders(b, peer)), append(stripes, d.inStripesShape())
+			}
+			race(b, 1, s.calls(),
+				plain("ours", func(i int) error {
+					d := &all[i%varieties]
+					_, err := webhooks.Parse(d.signature, d.body, secret)
+					return err
+				}),
+				plain("standard", func(i int) error {
+					body := all[i%varieties].body
+					if err := peer.Verify(body, headers[i%varieties]); err != nil {
+						return err
+					}
+					return json.Unmarshal(body, new(events.WebhookEvent))
+				}),
+				plain("stripe", func(i int) error {
+					d := &stripes[i%varieties]
+					event, err := webhook.ConstructEvent(d.body, d.signature, secret)
+					if err != nil {
+						return err
+					}
+					return json.Unmarshal(event.Data.Raw, new(events.WebhookEventData))
+				}))
+		})
+	}
+}
