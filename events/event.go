@@ -17,7 +17,7 @@ type Meta struct {
 	APIVersion string
 	// CreatedAt is when the event happened, not when it was delivered.
 	CreatedAt time.Time
-	// Raw is the event's own copy of the exact bytes that were signed.
+	// Raw is the exact bytes that were signed. Do not change them.
 	Raw []byte
 }
 

@@ -1,12 +1,12 @@
 package events
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -18,23 +18,48 @@ import (
 // ErrNotEvent means that a body is not a JSON object with an id and a type.
 var ErrNotEvent = errors.New("events: not a JSON object with an id and a type")
 
-// Parse decodes the body of a delivery. It does not verify it, and it keeps no
-// reference to body.
+// Parse decodes the body of a delivery. It does not verify it. The event's Raw is body
+// itself, so pass a copy of a buffer that will be reused.
 //
 // The error is [ErrNotEvent], or a [*Malformed] that names the field when a known
 // type has a broken or missing part.
 func Parse(body []byte) (Event, error) {
-	var wire WebhookEvent
-	if jsonx.Unmarshal(body, &wire) == nil && wire.ID != "" {
-		if k, ok := kinds[wire.Type]; ok && len(blankFields(&wire, k)) == 0 {
-			return k.build(wire.meta(body), &wire.Data), nil
-		}
+	if event := parseInOnePass(body); event != nil {
+		return event, nil
 	}
 	return parseInSteps(body)
 }
 
+// scratch is memory to decode into, which saves allocating what an event only copies from.
+type scratch struct {
+	wire      WebhookEvent
+	signer    WebhookEventSigner
+	documents []WebhookEventDocument
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// parseInOnePass returns nil unless body is a known event with nothing blank.
+func parseInOnePass(body []byte) Event {
+	s, _ := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	*s = scratch{documents: s.documents}
+	wire, data := &s.wire, &s.wire.Data
+	data.Signer, data.Documents = &s.signer, s.documents
+
+	if jsonx.Unmarshal(body, wire) != nil || wire.ID == "" {
+		return nil
+	}
+	k, known := kinds[wire.Type]
+	if !known || len(blankFields(wire, k)) > 0 {
+		return nil
+	}
+	s.documents, data.Documents = data.Documents[:0], append([]WebhookEventDocument(nil), data.Documents...)
+	return k.build(wire.meta(body), data)
+}
+
 func (w *WebhookEvent) meta(body []byte) Meta {
-	return Meta{w.ID, w.Type, w.APIVersion, w.CreatedAt, bytes.Clone(body)}
+	return Meta{w.ID, w.Type, w.APIVersion, w.CreatedAt, body}
 }
 
 // outline is an event with only its id and type decoded.

@@ -1,7 +1,6 @@
 package events_test
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"strings"
@@ -148,12 +147,16 @@ func TestNotAnEvent(t *testing.T) {
 	}
 }
 
-func TestRawIsACopy(t *testing.T) {
-	body := fixture(t, events.TypeEnvelopeSent)
-	want := bytes.Clone(body)
-	e := parseAs[*events.EnvelopeSent](t, body)
-	clear(body)
-	assert.Equal(t, want, e.Raw)
+func TestEventsShareNothing(t *testing.T) {
+	first := parseAs[*events.EnvelopeCompleted](t, fixture(t, events.TypeEnvelopeCompleted))
+	want := first.Documents[0]
+	second := parseAs[*events.EnvelopeCompleted](t, edited(t, events.TypeEnvelopeCompleted, `"signedSha256"`, `"later"`))
+	assert.Empty(t, second.Documents[0].SignedSHA256)
+	assert.Equal(t, want, first.Documents[0])
+
+	parseAs[*events.SignerSigned](t, fixture(t, events.TypeSignerSigned))
+	_, err := events.Parse(edited(t, events.TypeSignerSigned, `"email"`, `"later"`))
+	require.ErrorContains(t, err, "data.signer.email is missing")
 }
 
 func FuzzParse(f *testing.F) {

@@ -24,8 +24,12 @@ func blankFields(w *WebhookEvent, k kind) blanks {
 	b.add(w.CreatedAt.IsZero(), "createdAt")
 	d := &w.Data
 	b.envelope(&d.Envelope)
-	b.add(d.Signer == nil && slices.Contains(k.parts, "signer"), "data.signer")
-	b.add(d.Document == nil && slices.Contains(k.parts, "document"), "data.document")
+	if slices.Contains(k.parts, "signer") {
+		b.signer(d.Signer)
+	}
+	if slices.Contains(k.parts, "document") {
+		b.restored(d.Document)
+	}
 	b.add(d.Retention != nil && d.Retention.DeletesAt.IsZero(), "data.retention.deletesAt")
 	for i := range d.Documents {
 		if doc := &d.Documents[i]; doc.DocumentID == "" || doc.Filename == "" {
@@ -33,12 +37,6 @@ func blankFields(w *WebhookEvent, k kind) blanks {
 			b.add(doc.DocumentID == "", path+".documentId")
 			b.add(doc.Filename == "", path+".filename")
 		}
-	}
-	if d.Signer != nil {
-		b.signer(d.Signer)
-	}
-	if d.Document != nil {
-		b.restored(d.Document)
 	}
 	if d.EvidenceCertificate != nil {
 		b.certificate(d.EvidenceCertificate)
@@ -57,6 +55,9 @@ func (b *blanks) envelope(e *WebhookEventEnvelope) {
 }
 
 func (b *blanks) signer(s *WebhookEventSigner) {
+	if b.add(s == nil, "data.signer"); s == nil {
+		return
+	}
 	b.add(s.ID == "", "data.signer.id")
 	b.add(s.Email == "", "data.signer.email")
 	b.add(s.Name == "", "data.signer.name")
@@ -65,6 +66,9 @@ func (b *blanks) signer(s *WebhookEventSigner) {
 }
 
 func (b *blanks) restored(d *WebhookEventRestoredDocument) {
+	if b.add(d == nil, "data.document"); d == nil {
+		return
+	}
 	b.add(d.ID == "", "data.document.id")
 	b.add(d.Kind == "", "data.document.kind")
 	b.add(d.Outcome == "", "data.document.outcome")

@@ -1,6 +1,7 @@
 package webhooks
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -121,7 +122,7 @@ func (h *Handler) receive(ctx context.Context, signature string, body []byte) er
 		h.warnOfRotation(ctx, now)
 	}
 
-	event, err := events.Parse(body)
+	event, err := events.Parse(bytes.Clone(body))
 	if malformed, ok := errors.AsType[*events.Malformed](err); ok {
 		event = malformed
 	} else if err != nil {
@@ -138,7 +139,7 @@ func (h *Handler) handleOnce(ctx context.Context, event events.Event, now time.T
 	case r == nil:
 		return err
 	case first:
-		defer h.runs.finish(r, h.now)
+		defer h.runs.finish(r, now)
 		r.err = h.dispatch(ctx, event)
 		err = r.err
 	default:
@@ -159,9 +160,9 @@ func (h *Handler) dispatch(ctx context.Context, event events.Event) error {
 			h.logger().WarnContext(ctx, "bb-sign event has no envelope, so it is treated as a test event", "event_id", e.EventID, "type", e.Type)
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), h.timeout)
-	defer cancel()
-	return dispatchSafely(ctx, h.dispatcher, event)
+	callbackCtx := &callbackContext{request: ctx, deadline: time.Now().Add(h.timeout)}
+	defer callbackCtx.end()
+	return dispatchSafely(callbackCtx, h.dispatcher, event)
 }
 
 // warnOfRotation speaks once an hour at most. bb-sign signs with the new secret

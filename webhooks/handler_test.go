@@ -111,6 +111,25 @@ func TestAnIDIsHandledOnlyAfterSuccessAndFor24Hours(t *testing.T) {
 	})
 }
 
+func TestIDsExpireInOrderWhileTrafficGrows(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, webhooks.Callbacks{})
+		sendBatch := func(n int) (dispatched int) {
+			before := r.dispatched.Load()
+			for i := range 10 * n {
+				require.NoError(t, r.deliver(t.Context(), probe(1000*n+i)))
+			}
+			return int(r.dispatched.Load() - before)
+		}
+		for n := 2; n < 20; n++ {
+			assert.Equal(t, 10*n, sendBatch(n))
+			assert.Equal(t, n == 2, sendBatch(n-1) > 0, "the batch of 13 hours ago is remembered")
+			time.Sleep(13 * time.Hour)
+		}
+		assert.Equal(t, 180, sendBatch(18))
+	})
+}
+
 func TestTheOldestIDGoesWhenMemoryIsFull(t *testing.T) {
 	const limit = 250_000
 	r := newRig(t, webhooks.Callbacks{})

@@ -11,20 +11,20 @@ const (
 	maxRecent   = 250_000
 )
 
-// An eventKey stands for an event id of any length. At 128 bits, two ids do not collide.
-type eventKey [2]uint64
+// An eventKey stands for an event id of any length. The chance that a new id meets a
+// remembered key is at most 1 in 70 million million.
+type eventKey uint64
 
-var keySeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
+var keySeed = maphash.MakeSeed()
 
-func keyOf(id string) eventKey {
-	return eventKey{maphash.String(keySeeds[0], id), maphash.String(keySeeds[1], id)}
-}
+func keyOf(id string) eventKey { return eventKey(maphash.String(keySeed, id)) }
 
 // recentKeys is a set that forgets by age, and the oldest first when it is full.
 // It holds no pointers, so its size costs the garbage collector nothing.
 type recentKeys struct {
-	keys  map[eventKey]struct{}
-	queue []recentKey // oldest first
+	keys   map[eventKey]struct{}
+	ring   []recentKey // the keys in order of age, from oldest and round the end
+	oldest int
 }
 
 type recentKey struct {
@@ -33,25 +33,32 @@ type recentKey struct {
 }
 
 func (s *recentKeys) has(key eventKey, now time.Time) bool {
-	for len(s.queue) > 0 && s.queue[0].until < now.Unix() {
+	for len(s.keys) > 0 && s.ring[s.oldest].until < now.Unix() {
 		s.dropOldest()
 	}
 	_, ok := s.keys[key]
 	return ok
 }
 
+// add takes a key that is not in the set.
 func (s *recentKeys) add(key eventKey, now time.Time) {
 	if s.keys == nil {
 		s.keys = map[eventKey]struct{}{}
 	}
-	if len(s.queue) == maxRecent {
+	if len(s.keys) == maxRecent {
 		s.dropOldest()
 	}
+	if len(s.keys) == len(s.ring) {
+		grown := make([]recentKey, min(2*len(s.ring)+16, maxRecent))
+		n := copy(grown, s.ring[s.oldest:])
+		copy(grown[n:], s.ring[:s.oldest])
+		s.ring, s.oldest = grown, 0
+	}
+	s.ring[(s.oldest+len(s.keys))%len(s.ring)] = recentKey{key, now.Add(rememberFor).Unix()}
 	s.keys[key] = struct{}{}
-	s.queue = append(s.queue, recentKey{key, now.Add(rememberFor).Unix()})
 }
 
 func (s *recentKeys) dropOldest() {
-	delete(s.keys, s.queue[0].key)
-	s.queue = s.queue[1:]
+	delete(s.keys, s.ring[s.oldest].key)
+	s.oldest = (s.oldest + 1) % len(s.ring)
 }

@@ -49,8 +49,7 @@ func (rs *runs) join(id string, now time.Time) (r *run, first bool, err error) {
 	return r, true, nil
 }
 
-func (rs *runs) finish(r *run, clock func() time.Time) {
-	now := clock()
+func (rs *runs) finish(r *run, now time.Time) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	delete(rs.running, r.key)

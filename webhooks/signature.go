@@ -36,7 +36,7 @@ func VerifyAt(signature string, body []byte, secret string, tolerance time.Durat
 }
 
 // Parse verifies a delivery as [Verify] does and then decodes it as [events.Parse]
-// does. The error says why a delivery was refused.
+// does, so the event's Raw is body itself. The error says why a delivery was refused.
 func Parse(signature string, body []byte, secret string) (events.Event, error) {
 	if strings.TrimSpace(secret) == "" {
 		return nil, fmt.Errorf("%w: %w", ErrSignatureMismatch, ErrSecretEmpty)

@@ -17,17 +17,10 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
-// There are more events than the handler remembers, so each is new to it, and its memory
-// of ids is full: the slowest state. The peer does not deduplicate at all.
+// Each event is new to the handler, and its memory of ids is full: the slowest state.
+// The peer does not deduplicate at all.
 func BenchmarkServeHTTP(b *testing.B) {
-	const distinct = 300_000
 	peer := newStandard(b)
-	bodies, ours, theirs := make([][]byte, distinct), make([]http.Header, distinct), make([]http.Header, distinct)
-	for i, d := range deliveries(b, small, distinct) {
-		bodies[i], ours[i], theirs[i] = d.body, http.Header{}, d.standardHeaders(b, peer)
-		ours[i].Set(webhooks.SignatureHeader, d.signature)
-	}
-
 	var handled [2]atomic.Int64
 	handler, err := webhooks.NewHandler(secret, webhooks.Callbacks{SignerSigned: func(context.Context, *events.SignerSigned) error {
 		handled[0].Add(1)
@@ -44,31 +37,42 @@ func BenchmarkServeHTTP(b *testing.B) {
 		w.WriteHeader(http.StatusOK)
 	})
 
-	serve := func(name string, h http.Handler, headers []http.Header) runner {
-		return runner{name, func() func(int) error {
-			var body bytes.Reader
-			var answer status
-			req := &http.Request{Method: http.MethodPost, Body: io.NopCloser(&body)}
-			return func(i int) error {
-				i %= distinct
-				body.Reset(bodies[i])
-				req.Header, req.ContentLength = headers[i], body.Size()
-				if h.ServeHTTP(&answer, req); answer != http.StatusOK {
-					return fmt.Errorf("answered %d", answer)
-				}
-				return nil
-			}
-		}}
+	newRound := func() []runner {
+		var bodies [][]byte
+		var ours, theirs []http.Header
+		for _, d := range deliveries(b, small, small.calls()) {
+			header := http.Header{}
+			header.Set(webhooks.SignatureHeader, d.signature)
+			bodies, ours, theirs = append(bodies, d.body), append(ours, header), append(theirs, d.standardHeaders(b, peer))
+		}
+		return []runner{posting("ours", handler, bodies, ours), posting("standard", minimal, bodies, theirs)}
 	}
-	runners := []runner{serve("ours", handler, ours), serve("standard", minimal, theirs)}
-	fill := runners[0].prepare()
-	for i := range distinct {
-		require.NoError(b, fill(i))
+	for handled[0].Load() < 300_000 {
+		post := newRound()[0].prepare()
+		for i := range small.calls() {
+			require.NoError(b, post(i))
+		}
 	}
 	handled[0].Store(0)
 
-	race(b, runtime.GOMAXPROCS(0), small.calls(), runners...)
+	raceOn(b, runtime.GOMAXPROCS(0), small.calls(), newRound)
 	require.Equal(b, handled[1].Load(), handled[0].Load(), "no event was skipped as a repeat")
+}
+
+func posting(name string, h http.Handler, bodies [][]byte, headers []http.Header) runner {
+	return runner{name, func() func(int) error {
+		var body bytes.Reader
+		var answer status
+		req := &http.Request{Method: http.MethodPost, Body: io.NopCloser(&body)}
+		return func(i int) error {
+			body.Reset(bodies[i])
+			req.Header, req.ContentLength = headers[i], body.Size()
+			if h.ServeHTTP(&answer, req); answer != http.StatusOK {
+				return fmt.Errorf("answered %d", answer)
+			}
+			return nil
+		}
+	}}
 }
 
 // status is a ResponseWriter that costs nothing.

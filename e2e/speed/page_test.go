@@ -36,7 +36,7 @@ func BenchmarkPageOf100(b *testing.B) {
 	require.NoError(b, err)
 
 	short := errors.New("the page is short")
-	race(b, 1, 150,
+	race(b, 150,
 		plain("ours", func(int) error {
 			page, err := ours.ListEnvelopes(b.Context(), client.ListEnvelopesParams{})
 			if err == nil && len(page.Content) != 100 {

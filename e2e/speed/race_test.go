@@ -23,10 +23,18 @@ func plain(name string, call func(i int) error) runner {
 // race gives each runner a turn of the same calls, round after round, so that all meet
 // the same machine. It reports each one's median time for a call, and how many times
 // as fast the first is as each of the others. Every call must succeed.
-func race(b *testing.B, cores, calls int, runners ...runner) {
+func race(b *testing.B, calls int, runners ...runner) {
 	b.Helper()
-	times := make([][]float64, len(runners))
-	for round := 0; b.Loop(); round++ {
+	raceOn(b, 1, calls, func() []runner { return runners })
+}
+
+// raceOn is race on several cores, with runners that are made anew for each round.
+func raceOn(b *testing.B, cores, calls int, newRound func() []runner) {
+	b.Helper()
+	var runners []runner
+	times := map[int][]float64{}
+	for b.Loop() {
+		runners = newRound()
 		for r, run := range runners {
 			runtime.GC() // so that nobody collects another's garbage
 			var workers sync.WaitGroup
@@ -35,7 +43,7 @@ func race(b *testing.B, cores, calls int, runners ...runner) {
 				workers.Go(func() {
 					call := run.prepare()
 					for i := core; i < calls; i += cores {
-						if err := call(round*calls + i); err != nil {
+						if err := call(i); err != nil {
 							b.Error(run.name, err)
 							return
 						}

@@ -29,7 +29,7 @@ func BenchmarkVerify(b *testing.B) {
 	for _, s := range sizes {
 		b.Run(s.name, func(b *testing.B) {
 			all := deliveries(b, s, varieties)
-			race(b, 1, s.calls(),
+			race(b, s.calls(),
 				plain("ours", func(i int) error {
 					if d := &all[i%varieties]; !webhooks.Verify(d.signature, d.body, secret) {
 						return errors.New("refused")
@@ -59,7 +59,7 @@ func BenchmarkParse(b *testing.B) {
 			for _, d := range all {
 				headers, stripes = append(headers, d.standardHeaders(b, peer)), append(stripes, d.inStripesShape())
 			}
-			race(b, 1, s.calls(),
+			race(b, s.calls(),
 				plain("ours", func(i int) error {
 					d := &all[i%varieties]
 					_, err := webhooks.Parse(d.signature, d.body, secret)
