@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,9 +13,11 @@ import (
 
 // call carries out r and gives the body of the 2xx answer to decode.
 func (c *Client) call(ctx context.Context, r *request, decode func([]byte) error) error {
-	body, err := c.send(ctx, r)
+	r.reply, _ = replyBuffers.Get().(*bytes.Buffer)
+	defer replyBuffers.Put(r.reply)
+	err := c.send(ctx, r)
 	if err == nil {
-		if err = decode(body); err != nil {
+		if err = decode(r.reply.Bytes()); err != nil {
 			err = r.inDoubt(fmt.Errorf("cannot read the reply: %w", err))
 		}
 	}
@@ -29,52 +32,51 @@ func failed(op string, err error) error {
 }
 
 // send makes attempts until one succeeds or another would be unsafe or useless.
-func (c *Client) send(ctx context.Context, r *request) ([]byte, error) {
+func (c *Client) send(ctx context.Context, r *request) error {
 	if r.err != nil {
-		return nil, r.err
+		return r.err
 	}
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
 	retrier, renewed := c.newRetrier(r.op), false
 	for {
-		body, t, err := c.attemptWithToken(ctx, r)
+		t, err := c.attemptWithToken(ctx, r)
 		if err == nil {
-			return body, nil
+			return nil
 		}
 		expired := t != nil && errors.Is(err, ErrUnauthorized)
 		if expired {
 			c.tokens.reject(t)
 		}
 		if r.upload != nil && !r.upload.repeatable() && (expired || isRetryable(err)) {
-			return nil, withContext(ctx, fmt.Errorf("not repeated, because the file's reader cannot go back: %w", err))
+			return withContext(ctx, fmt.Errorf("not repeated, because the file's reader cannot go back: %w", err))
 		}
 		if expired && !renewed {
 			renewed = true
 		} else if err := retrier.wait(ctx, err); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *Client) attemptWithToken(ctx context.Context, r *request) (t *token, err error) {
+	if !r.public {
+		if t, err = c.tokens.get(ctx); err != nil {
 			return nil, err
 		}
 	}
-}
-
-func (c *Client) attemptWithToken(ctx context.Context, r *request) (body []byte, t *token, err error) {
-	if !r.public {
-		if t, err = c.tokens.get(ctx); err != nil {
-			return nil, nil, err
-		}
-	}
-	body, err = c.attempt(ctx, r, t)
-	return body, t, err
+	return t, c.attempt(ctx, r, t)
 }
 
 // attempt sends r once. Its error is marked retryable or in doubt, or is final.
-func (c *Client) attempt(ctx context.Context, r *request, t *token) (body []byte, err error) {
+func (c *Client) attempt(ctx context.Context, r *request, t *token) (err error) {
 	ctx, dog := watch(ctx, c.stallTimeout)
 	defer dog.stop()
 	var conn connection
 	req, err := r.build(conn.trace(ctx), c.baseURL)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	hidden := r.hidden
 	if t != nil {
@@ -83,28 +85,28 @@ func (c *Client) attempt(ctx context.Context, r *request, t *token) (body []byte
 	}
 	if r.upload != nil {
 		if err := r.upload.start(req, dog); err != nil {
-			return nil, err
+			return err
 		}
 		defer func() { err = r.upload.finish(ctx, err) }()
 	}
 
 	resp, err := c.api.Do(req)
 	if err != nil {
-		return nil, r.lost(hidden.hideIn(err), conn.neverMade(err))
+		return r.lost(hidden.hideIn(err), conn.neverMade(err))
 	}
 	defer resp.Body.Close()
 	dog.feed()
 	if resp.StatusCode/100 != 2 {
-		return nil, r.refused(readAPIError(resp, hidden))
+		return r.refused(readAPIError(resp, hidden))
 	}
-	body, err = readReply(resp)
+	err = readReply(resp, r.reply)
 	switch {
 	case errors.Is(err, errReplyTooLarge):
-		return nil, r.inDoubt(err)
+		return r.inDoubt(err)
 	case err != nil:
-		return nil, r.lost(hidden.hideIn(err), false)
+		return r.lost(hidden.hideIn(err), false)
 	}
-	return body, nil
+	return nil
 }
 
 // lost judges an attempt that got no whole answer.

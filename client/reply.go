@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync"
 
 	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
@@ -58,17 +59,17 @@ func expectNothing(body []byte) error {
 	return nil
 }
 
-// readReply returns the body of a 2xx answer.
-func readReply(resp *http.Response) ([]byte, error) {
-	var body bytes.Buffer
-	body.Grow(int(min(resp.ContentLength, 1<<20)) + bytes.MinRead)
-	if _, err := body.ReadFrom(io.LimitReader(resp.Body, maxReplyBytes+1)); err != nil {
-		return nil, err
+// replyBuffers spares each call the growing of a buffer. Decoding copies what it keeps.
+var replyBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// readReply replaces the content of reply with the body of a 2xx answer.
+func readReply(resp *http.Response, reply *bytes.Buffer) error {
+	reply.Reset()
+	n, err := reply.ReadFrom(io.LimitReader(resp.Body, maxReplyBytes+1))
+	if n > maxReplyBytes {
+		return errReplyTooLarge
 	}
-	if body.Len() > maxReplyBytes {
-		return nil, errReplyTooLarge
-	}
-	return body.Bytes(), nil
+	return err
 }
 
 var errReplyTooLarge = fmt.Errorf("the reply is over %d MiB", maxReplyBytes>>20)

@@ -26,7 +26,8 @@ type request struct {
 	json   []byte
 	upload *upload
 	hidden secrets
-	err    error // the first fault in the arguments
+	reply  *bytes.Buffer // the body of the 2xx answer
+	err    error         // the first fault in the arguments
 }
 
 func (r *request) refuse(format string, args ...any) {
