@@ -97,6 +97,33 @@ func TestAProcessThatKnowsLessDoesNotUndoOneThatKnowsMore(t *testing.T) {
 	}
 }
 
+func TestAnUnconfirmedDownloadNeverCoversAConfirmedFile(t *testing.T) {
+	var duringDownload atomic.Pointer[func()]
+	w := newWorld(t, bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodGet && r.Header.Get("Authorization") == "" {
+				if f := duringDownload.Swap(nil); f != nil {
+					(*f)()
+				}
+			}
+			next.ServeHTTP(rw, r)
+		})
+	}))
+	id := w.send("a.pdf")
+	require.NoError(t, w.FailCertificate(id))
+	require.NoError(t, w.SignAll(id))
+	e := w.completion(id)
+	duringDownload.Store(new(func() {
+		assert.NoError(t, w.archive().Dispatch(t.Context(), e))
+		w.CorruptNextDownload()
+	}))
+
+	_, err := w.archive().Save(t.Context(), id)
+	require.NoError(t, err)
+	assert.Equal(t, e.Documents[0].SignedSHA256, w.contents()[id+"/a.pdf"])
+	assert.Equal(t, 2, w.Calls()["download"], "the good file did not need repair")
+}
+
 func TestConcurrentCallsAndProcesses(t *testing.T) {
 	want := newWorld(t)
 	id := want.complete("a.pdf", "A.pdf", "b.pdf")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"runtime"
@@ -113,20 +114,18 @@ func TestAnIDIsHandledOnlyAfterSuccessAndFor24Hours(t *testing.T) {
 
 func TestIDsExpireInOrderWhileTrafficGrows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, webhooks.Callbacks{})
-		sendBatch := func(n int) (dispatched int) {
-			before := r.dispatched.Load()
-			for i := range 10 * n {
-				require.NoError(t, r.deliver(t.Context(), probe(1000*n+i)))
+		r, random := newRig(t, webhooks.Callbacks{}), rand.New(rand.NewPCG(1, 2))
+		handledAt := map[int]time.Time{}
+		for i := range 3000 {
+			time.Sleep(time.Duration(1+100_000/(i+1)) * time.Second)
+			id, before := random.IntN(i+1), r.dispatched.Load()
+			require.NoError(t, r.deliver(t.Context(), probe(id)))
+			forgotten := time.Since(handledAt[id]) > 24*time.Hour
+			require.Equal(t, forgotten, r.dispatched.Load() > before, "delivery %d", i)
+			if forgotten {
+				handledAt[id] = time.Now()
 			}
-			return int(r.dispatched.Load() - before)
 		}
-		for n := 2; n < 20; n++ {
-			assert.Equal(t, 10*n, sendBatch(n))
-			assert.Equal(t, n == 2, sendBatch(n-1) > 0, "the batch of 13 hours ago is remembered")
-			time.Sleep(13 * time.Hour)
-		}
-		assert.Equal(t, 180, sendBatch(18))
 	})
 }
 
