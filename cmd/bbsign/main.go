@@ -1,0 +1,119 @@
+// Command bbsign works with bb-sign from a terminal: it emulates the service, tests
+// webhook receivers, sends envelopes and keeps their signed documents.
+//
+// Run "bbsign help" for its commands.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/terminal"
+)
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	root := rootCommand()
+	root.SetOut(terminal.Guard(os.Stdout))
+	root.SetErr(terminal.Guard(os.Stderr))
+	slog.SetDefault(slog.New(slog.NewTextHandler(root.ErrOrStderr(), nil)))
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(root.ErrOrStderr(), "bbsign:", explain(err))
+	switch {
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case !started:
+		fmt.Fprintf(root.ErrOrStderr(), "Run '%s --help' for usage.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailure
+}
+
+func rootCommand() *cobra.Command {
+	root := group("bbsign", "Emulate bb-sign, test webhooks, send envelopes and keep signed documents",
+		emulateCommand(), triggerCommand(), verifyCommand(), envelopesCommand(), archiveCommand(), serveCommand())
+	root.Long = root.Short + `.
+
+Settings come from the environment:
+  BBSIGN_CLIENT_ID, BBSIGN_CLIENT_SECRET   the API credentials
+  BBSIGN_WEBHOOK_SECRET                    the webhook's signing secret
+  BBSIGN_BASE_URL, BBSIGN_TOKEN_URL        another bb-sign than production`
+	root.Example = `  bbsign emulate --forward-to http://localhost:8080/webhooks/bb-sign
+  bbsign envelopes send lease.pdf --signer 'Ana Ruiz <ana@example.com>'
+  bbsign archive sync ./signed`
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	return root
+}
+
+// group returns a command that only holds others. Unlike cobra's own, it fails on
+// a mistyped one.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: name, Short: short, SuggestionsMinimumDistance: 2,
+		Args: func(cmd *cobra.Command, args []string) error {
+			err := cobra.NoArgs(cmd, args)
+			if err != nil && len(cmd.SuggestionsFor(args[0])) > 0 {
+				return fmt.Errorf("%w: did you mean %s?", err, strings.Join(cmd.SuggestionsFor(args[0]), " or "))
+			}
+			return err
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "(unknown)"
+	}
+	return cmp.Or(info.Main.Version, "(devel)")
+}
+
+// explain words an error for someone who runs a command and writes no Go.
+func explain(err error) string {
+	text := strings.NewReplacer(", or pass client.WithCredentials", "", " or WithEndpoints", "", " or pass one to WithEndpoints", "").Replace(err.Error())
+	switch {
+	case errors.Is(err, client.ErrNotFound):
+		text += "\nCheck the id with 'bbsign envelopes list'. bb-sign also hides what the credential may not read."
+	case errors.Is(err, client.ErrArchived):
+		text += "\nRestore it in bb-sign's web app, which takes hours, and try again."
+	case errors.Is(err, syscall.ECONNREFUSED):
+		text += "\nNothing listens at that address: check it, and that the server is running."
+	}
+	return text
+}
