@@ -89,7 +89,6 @@ func (r *receiver) run(ctx context.Context) error {
 	err = serveUntil(ctx, l, r.routes(h))                   // callbacks run within their requests
 	stop()
 	syncing.Wait()
-	slog.Info("stopped")
 	return err
 }
 

@@ -34,7 +34,7 @@ func (s Source) Read() (string, error) {
 	if s.File != "" {
 		secret, err := s.readFile()
 		if err != nil {
-			return "", fmt.Errorf("the secret file %q %w", s.File, err)
+			return "", fmt.Errorf("the file for %s %w", s.Variable, err) // its name may be a secret, typed by mistake
 		}
 		return secret, nil
 	}

@@ -1,0 +1,135 @@
+package main_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
+	"github.com/binary-bridges-co/bb-sign-go/events"
+)
+
+func (s shell) serve(args ...string) (p *process, url string) {
+	p = s.start(append([]string{"serve", "--archive", "signed", "--listen", "127.0.0.1:0"}, args...)...)
+	return p, p.await(`listening url=(\S+)`)
+}
+
+func status(t *testing.T, method, address string, form url.Values) int {
+	r, err := http.NewRequest(method, address, strings.NewReader(form.Encode()))
+	require.NoError(t, err)
+	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	answer, err := http.DefaultClient.Do(r)
+	require.NoError(t, err)
+	defer answer.Body.Close()
+	return answer.StatusCode
+}
+
+func TestFromSendToACheckedArchive(t *testing.T) {
+	s := newShell(t)
+	// The emulator needs the receiver's address before the receiver can start.
+	var target atomic.Pointer[url.URL]
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL = target.Load() }})
+	defer proxy.Close()
+	emulator := s.start("emulate", "--port", "0", "--page-port", "0", "--forward-to", proxy.URL)
+	page := emulator.await(`page is at (\S+)`)
+	s = s.with(strings.Fields(strings.ReplaceAll(emulator.stdout.String(), "export ", ""))...)
+	receiver, address := s.serve()
+	parsed, err := url.Parse(address)
+	require.NoError(t, err)
+	target.Store(parsed)
+	assert.Equal(t, http.StatusOK, status(t, http.MethodGet, "http://"+parsed.Host+"/healthz", nil))
+
+	s.write("lease.pdf", string(bbsigntest.PDF("lease")))
+	s.write("annex.pdf", string(bbsigntest.PDF("annex")))
+	id := strings.TrimSpace(s.ok("envelopes", "send", "lease.pdf", "annex.pdf", "--signer", "Ana Ruiz <ana@example.com>"))
+	require.Equal(t, http.StatusOK, status(t, http.MethodPost, page+"/envelopes/"+id+"/sign", nil))
+	emulator.await(`delivered type=envelope.completed`)
+
+	receiver.signal(syscall.SIGTERM)
+	receiver.exits(0)
+	emulator.signal(os.Interrupt)
+	emulator.exits(0)
+	assert.Equal(t, "Checked 1 envelope and found 4 files intact.\n", s.ok("archive", "check", "signed"))
+	assert.True(t, strings.HasPrefix(s.read("signed/"+id+"/annex.pdf"), s.read("annex.pdf")))
+}
+
+func TestEmulateShowsOnlyASecretThatItMade(t *testing.T) {
+	s := newShell(t)
+	emulator := s.with("BBSIGN_WEBHOOK_SECRET=").start("emulate", "--port", "0", "--page-port", "0")
+	emulator.await("page is at")
+	assert.Regexp(t, `export BBSIGN_WEBHOOK_SECRET=\w{20}`, emulator.stdout.String())
+	assert.Contains(t, s.fails("emulate", "--port", "0", "--forward-to", "localhost:8080"), "http or https URL")
+	assert.Contains(t, s.fails("emulate", "--port", s.srv.URL[strings.LastIndex(s.srv.URL, ":")+1:]), "another --port")
+}
+
+func TestServeFollowsItsSecretFile(t *testing.T) {
+	s := newShell(t)
+	s.write("secret", "first secret\n")
+	receiver, address := s.serve("--secret-file", "secret")
+	ping := []string{"trigger", "webhook.test", "--to", address}
+	first, second := s.with("BBSIGN_WEBHOOK_SECRET=first secret"), s.with("BBSIGN_WEBHOOK_SECRET=second secret")
+	first.ok(ping...)
+
+	s.write("secret", "")
+	first.ok(ping...)
+	require.NoError(t, os.Remove(s.path("secret")))
+	first.ok(ping...)
+	receiver.await("keeping the last good secret")
+
+	s.write("secret", "second secret\r\n")
+	second.ok(ping...)
+	assert.Contains(t, first.fails(ping...), "401")
+	assert.Contains(t, s.fails(ping...), "401", "the environment's secret does not count beside a file")
+}
+
+func TestServeFailsAtStart(t *testing.T) {
+	s := newShell(t)
+	s.write("file", "")
+	serve := []string{"serve", "--listen", "127.0.0.1:0", "--archive"}
+	assert.Contains(t, s.fails(append(serve, "file/signed")...), "cannot be written to")
+	assert.Contains(t, s.fails(append(serve, "signed", "--path", "hook")...), "not a plain path")
+	assert.Contains(t, s.fails(append(serve, "signed", "--sync-every", "0")...), "must be positive")
+	for env, want := range map[string]string{
+		"BBSIGN_WEBHOOK_SECRET=":     "BBSIGN_WEBHOOK_SECRET is not set",
+		"BBSIGN_CLIENT_ID=":          "BBSIGN_CLIENT_ID is not set",
+		"BBSIGN_CLIENT_SECRET=":      "--client-secret-file",
+		"BBSIGN_CLIENT_SECRET=wrong": "check BBSIGN_CLIENT_ID and BBSIGN_CLIENT_SECRET\n",
+	} {
+		assert.Contains(t, s.with(env).fails(append(serve, "signed")...), want)
+	}
+}
+
+func TestServeFinishesADeliveryBeforeItStops(t *testing.T) {
+	downloading, release := make(chan struct{}, 16), make(chan struct{})
+	s := newShell(t, bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, "/documents") {
+				downloading <- struct{}{}
+				<-release
+			}
+			next.ServeHTTP(w, r)
+		})
+	}))
+	receiver, address := s.serve()
+	sub := s.srv.Subscribe(address, bbsigntest.WithSecret(webhookSecret), bbsigntest.WithTypes(events.TypeEnvelopeCompleted))
+	require.Eventually(t, func() bool { return s.srv.Calls()["listEnvelopes"] == 2 }, time.Minute, time.Millisecond, "the first sync")
+	s.seedSigned(bbsigntest.Sample{})
+	<-downloading
+	receiver.signal(os.Interrupt)
+	receiver.await("stopping")
+	close(release)
+	receiver.exits(0)
+	s.srv.Settle()
+	assert.Equal(t, bbsigntest.Delivered, sub.Deliveries()[0].Status)
+	s.ok("archive", "check", "signed")
+}
