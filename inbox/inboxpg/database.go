@@ -44,7 +44,7 @@ func (d *database) Exclusively(ctx context.Context, migrate func() error) error 
 		if err := migrate(); err != nil {
 			return fmt.Errorf("schema %s: %w", d.schema, err)
 		}
-		return nil
+		return d.emptySearchIndexes(ctx)
 	})
 }
 
