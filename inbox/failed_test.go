@@ -165,3 +165,19 @@ func TestFinishedEventsGoAfterSevenDaysAndFailedOnesNever(t *testing.T) {
 		assert.Equal(t, onceEach("old"), runs.counts())
 	})
 }
+
+// If each call read every failed event, this would take over patience.
+func TestRetryFindsItsEventAmongManyFailedOnes(t *testing.T) {
+	onBoth(t, func(t *testing.T, s store) {
+		box := s.open(t, new(tally))
+		s.exec(t, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 30000) "+
+			"INSERT INTO river_job (kind, queue, max_attempts, state, finalized_at, args, unique_key) "+
+			"SELECT 'bbsign_event', 'bbsign', 1, 'cancelled', "+s.ago("1 hour")+", "+argsOf(s, "e")+", "+
+			s.pick("randomblob(32)", "sha256(int4send(i))")+" FROM n")
+
+		ctx := bounded(t)
+		for _, id := range numbered(5000) {
+			require.ErrorIs(t, box.Retry(ctx, id), inbox.ErrNotFailed)
+		}
+	})
+}

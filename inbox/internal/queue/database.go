@@ -47,6 +47,18 @@ func migrate[Tx any](ctx context.Context, driver riverdriver.Driver[Tx], cfg Con
 	} else if err := sql.Exec(ctx, "SELECT 1 FROM "+marker); err != nil {
 		return fmt.Errorf("it has River tables that do not seem to be an inbox's; give the inbox a file or schema of its own: %w", err)
 	}
-	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return err
+	}
+	return indexFailed(ctx, sql, cfg)
+}
+
+// indexFailed lets Retry and Discard find an event without reading every failed one.
+// It looks first, because on PostgreSQL even IF NOT EXISTS blocks other replicas' writes.
+func indexFailed(ctx context.Context, sql riverdriver.Executor, cfg Config) error {
+	exists, err := sql.IndexExists(ctx, &riverdriver.IndexExistsParams{Index: failedIndex, Schema: cfg.Schema})
+	if err != nil || exists {
+		return err
+	}
+	return sql.Exec(ctx, "CREATE INDEX "+failedIndex+" ON "+cfg.qualify(jobTable)+" (unique_key) WHERE "+isFailed)
 }

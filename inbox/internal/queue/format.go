@@ -15,6 +15,8 @@ import (
 const (
 	jobKind     = "bbsign_event"
 	queueName   = "bbsign"
+	jobTable    = "river_job"
+	failedIndex = "bbsign_failed"
 	markerTable = "bbsign_inbox" // empty; says that the River tables beside it are ours
 )
 

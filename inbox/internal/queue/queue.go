@@ -65,7 +65,7 @@ func Open[Tx any](ctx context.Context, db Database[Tx], cfg Config) (*Queue, err
 	q := &Queue{
 		jobs:          jobs,
 		sql:           db.Driver().GetExecutor(),
-		table:         cfg.qualify("river_job"),
+		table:         cfg.qualify(jobTable),
 		closeDatabase: db.Close,
 		closing:       make(chan struct{}),
 		closed:        make(chan struct{}),
