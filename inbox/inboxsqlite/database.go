@@ -96,5 +96,8 @@ func (d *database) InPlace() error {
 	if !os.SameFile(file, d.file) {
 		return fmt.Errorf("%s was replaced while in use: open the inbox again", d.path)
 	}
+	if _, err := os.Stat(d.path + walSuffix); err != nil {
+		return fmt.Errorf("the write-ahead log is gone: open the inbox again: %w", err)
+	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	walSuffix  = "-wal"
 	lockSuffix = "-lock"
 	ownerOnly  = 0o600
 )
@@ -38,7 +39,7 @@ func prepareFiles(path string) (string, error) {
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return "", err
 	}
-	for _, suffix := range []string{"", "-wal", "-shm", lockSuffix} {
+	for _, suffix := range []string{"", walSuffix, "-shm", lockSuffix} {
 		if err := makePrivate(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}

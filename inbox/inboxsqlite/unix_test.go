@@ -57,6 +57,21 @@ func TestNothingIsAcknowledgedWhileTheFileIsGone(t *testing.T) {
 	assert.Equal(t, 1, finished(t, box))
 }
 
+// SQLite would go on committing to the deleted file, which a crash then takes with it.
+func TestNothingIsAcknowledgedOnceTheWALIsDeleted(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "inbox.db")
+	box := open(t, path)
+	require.NoError(t, store(t, box, "before", 0))
+
+	require.NoError(t, os.Remove(path+"-wal"))
+
+	require.ErrorContains(t, store(t, box, "e", 0), "open the inbox again")
+	require.NoError(t, box.Close(t.Context()))
+	box = open(t, path)
+	require.NoError(t, store(t, box, "e", 0))
+	assert.Equal(t, 2, finished(t, box))
+}
+
 // A limit on the size of this process's files stands in for a full disk.
 func TestInboxRecoversFromAFullDisk(t *testing.T) {
 	box := open(t, filepath.Join(t.TempDir(), "inbox.db"))
