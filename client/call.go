@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/http/httptrace"
+	"net/http"
 	"slices"
-	"sync/atomic"
 )
 
 // call carries out r and gives the body of the 2xx answer to decode.
@@ -20,6 +18,9 @@ func (c *Client) call(ctx context.Context, r *request, decode func([]byte) error
 		if err = decode(r.reply.Bytes()); err != nil {
 			err = r.inDoubt(fmt.Errorf("cannot read the reply: %w", err))
 		}
+	}
+	if err != nil && r.upload != nil {
+		_ = r.upload.rewind() // so that the caller can repeat the call; err says more
 	}
 	return failed(r.op, err)
 }
@@ -74,7 +75,7 @@ func (c *Client) attempt(ctx context.Context, r *request, t *token) (err error) 
 	ctx, dog := watch(ctx, c.stallTimeout)
 	defer dog.stop()
 	var conn connection
-	req, err := r.build(conn.trace(ctx), c.baseURL)
+	req, err := r.build(conn.trace(ctx, r.writes, dog.cancel), c.baseURL)
 	if err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (c *Client) attempt(ctx context.Context, r *request, t *token) (err error) 
 
 	resp, err := c.api.Do(req)
 	if err != nil {
-		return r.lost(hidden.hideIn(err), conn.neverMade(err))
+		return r.lost(hidden.hideIn(dog.explain(err)), conn.neverMade(err))
 	}
 	defer resp.Body.Close()
 	dog.feed()
@@ -104,7 +105,7 @@ func (c *Client) attempt(ctx context.Context, r *request, t *token) (err error) 
 	case errors.Is(err, errReplyTooLarge):
 		return r.inDoubt(err)
 	case err != nil:
-		return r.lost(hidden.hideIn(err), false)
+		return r.lost(hidden.hideIn(dog.explain(err)), false)
 	}
 	return nil
 }
@@ -122,7 +123,7 @@ func (r *request) refused(e *Error) error {
 	switch {
 	case !r.writes, e.unprocessed():
 		return retryIf(e.temporary(), e)
-	case e.temporary() && !e.fromService, e.StatusCode >= 500:
+	case e.temporary() && !e.fromService, e.StatusCode >= 500, e.StatusCode == http.StatusFound, e.StatusCode == http.StatusSeeOther:
 		return r.inDoubt(e)
 	}
 	return e
@@ -134,20 +135,4 @@ func (r *request) inDoubt(err error) error {
 		return err
 	}
 	return fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
-}
-
-// A connection records whether an attempt ever had a way to reach the server.
-type connection struct{ sought, made atomic.Bool }
-
-func (c *connection) trace(ctx context.Context) context.Context {
-	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GetConn: func(string) { c.sought.Store(true) },
-		GotConn: func(httptrace.GotConnInfo) { c.made.Store(true) },
-	})
-}
-
-// neverMade needs evidence, because a custom transport may not report at all.
-func (c *connection) neverMade(err error) bool {
-	op, ok := errors.AsType[*net.OpError](err)
-	return !c.made.Load() && (c.sought.Load() || ok && op.Op == "dial")
 }

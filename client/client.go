@@ -55,13 +55,14 @@ func New(opts ...Option) (*Client, error) {
 	}, nil
 }
 
+// defaultHTTPClient keeps to HTTP/1.1, where a connection that the server retires
+// cannot take a write in flight with it.
 var defaultHTTPClient = &http.Client{Transport: &http.Transport{
-	Proxy:               http.ProxyFromEnvironment,
-	DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-	TLSHandshakeTimeout: 10 * time.Second,
-	ForceAttemptHTTP2:   true,
-	HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
-	MaxIdleConnsPerHost: 64,
+	Proxy:                 http.ProxyFromEnvironment,
+	DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+	TLSHandshakeTimeout:   10 * time.Second,
+	ExpectContinueTimeout: time.Second,
+	MaxIdleConnsPerHost:   64,
 	// Load balancers commonly drop a connection after 60 s. A write sent just then
 	// would have an unknown outcome.
 	IdleConnTimeout: 45 * time.Second,

@@ -24,7 +24,8 @@ type EvidenceDownload struct {
 
 // DownloadSigned streams the signed copy of doc, an element of
 // [Client.ListEnvelopeDocuments], to w. It resumes after a cut and replaces an
-// expired link. After any error, discard what was written.
+// expired link. After any error, discard what was written. A doc with no more than
+// an event gives, such as its ID, is looked up first.
 //
 // Pass the document's SignedSHA256 from the completion event, the only place that
 // has it, and a file that differs gives [ErrHashMismatch]. An empty hash is skipped.
@@ -102,7 +103,8 @@ func (c *Client) downloadDocument(ctx context.Context, op, envelopeID string, do
 		return Download{}, failed(op, args.err)
 	}
 	return c.download(ctx, op, w, func(fresh bool) (link, error) {
-		if onlyID := doc == (Document{ID: doc.ID}); !fresh && !onlyID {
+		listed := doc.DownloadURL != "" || doc.SignedURL != "" || doc.Signed != nil || doc.Original.Availability != ""
+		if listed && !fresh {
 			return choose(doc)
 		}
 		docs, err := c.ListEnvelopeDocuments(ctx, envelopeID)
@@ -149,7 +151,7 @@ func (c *Client) download(ctx context.Context, op string, w io.Writer, getLink f
 		return Download{}, failed(op, fmt.Errorf("%w: the expected SHA-256 is not 64 hex digits", ErrInvalidArgument))
 	}
 
-	t := &transfer{c: c, w: w, hash: sha256.New(), hashKnown: want != "", total: unknownSize}
+	t := &transfer{c: c, w: w, hash: sha256.New(), want: want, total: unknownSize}
 	retrier, refreshed := c.newRetrier(op), false
 	for {
 		before := t.size
@@ -170,7 +172,7 @@ func (c *Client) download(ctx context.Context, op string, w io.Writer, getLink f
 		}
 	}
 
-	got := hex.EncodeToString(t.hash.Sum(nil))
+	got := t.sum()
 	if want != "" && got != want {
 		return Download{}, failed(op, fmt.Errorf("%w: got %s, want %s", ErrHashMismatch, got, want))
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	signedPDF = "%PDF-1.7 " + strings.Repeat("0123456789", 500)
+	signedPDF = "%PDF-1.7 " + strings.Repeat("0123456789", 499) + "...\n%%EOF\n"
 	otherPDF  = strings.Replace(signedPDF, "7", "4", 1)
 )
 
@@ -33,6 +33,13 @@ func serveFile(content string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("ETag", `"`+hashOf(content)+`"`)
 		http.ServeContent(w, r, "", time.Time{}, strings.NewReader(content))
+	}
+}
+
+// dated serves a file that has a date and no ETag.
+func dated(content string, year int) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, "", time.Date(2025+year, 1, 1, 0, 0, 0, 0, time.UTC), strings.NewReader(content))
 	}
 }
 
@@ -60,12 +67,13 @@ func unframed(body string) http.HandlerFunc {
 	return answer(200, body, "Transfer-Encoding", "identity")
 }
 
+func relist(w http.ResponseWriter, r *http.Request) {
+	fmt.Fprintf(w, `[{"id":%q,"signedUrl":"http://%s/fresh"}]`, someID, r.Host)
+}
+
 func TestDownloadsComeThroughFaultsWhole(t *testing.T) {
 	file, ignoresRange := serveFile(signedPDF), answer(200, signedPDF)
 	expired := answer(403, "<Error><Code>AccessDenied</Code></Error>")
-	relist := func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, `[{"id":%q,"signedUrl":"http://%s/fresh"}]`, someID, r.Host)
-	}
 	resumesAt100 := func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, "bytes=100-", r.Header.Get("Range"))
 		assert.Empty(t, r.Header.Get("Authorization"))
@@ -80,6 +88,7 @@ func TestDownloadsComeThroughFaultsWhole(t *testing.T) {
 		"cut, then redirected":    inTurn(cutAfter(100, file), answer(307, "", "Location", "/moved"), resumesAt100),
 		"cut with no length":      inTurn(unframed(signedPDF[:100]), resumesAt100),
 		"whole with no length":    inTurn(unframed(signedPDF), file),
+		"no length and no Range":  unframed(signedPDF),
 		"expired":                 inTurn(expired, relist, file),
 		"busy, then silent":       inTurn(answer(503, ""), hang, file),
 	} {
@@ -100,13 +109,15 @@ func TestWhatIsNeverASuccessfulDownload(t *testing.T) {
 	half := cutAfter(100, serveFile(signedPDF))
 	whole := fmt.Sprintf("/%d", len(signedPDF))
 	for want, storage := range map[string]http.HandlerFunc{
-		"unexpected EOF":        inTurn(half, cutAfter(0, serveFile(signedPDF))),
-		"it changed in storage": inTurn(half, serveFile(otherPDF)),
-		"changed in storage":    inTurn(half, answer(206, otherPDF[100:], "ETag", `"new"`, "Content-Range", "bytes 100-5008"+whole)),
-		"did not resume":        inTurn(half, answer(206, signedPDF[50:], "Content-Range", "bytes 50-5008"+whole)),
-		"an error page":         answer(200, "<html>Log in first</html>"),
-		"other than the file":   answer(200, ""),
-		"storage answered 500":  answer(500, signedPDF),
+		"unexpected EOF":            inTurn(half, cutAfter(0, serveFile(signedPDF))),
+		"it changed in storage":     inTurn(half, serveFile(otherPDF)),
+		"changed in storage":        inTurn(half, answer(206, otherPDF[100:], "ETag", `"new"`, "Content-Range", "bytes 100-5008"+whole)),
+		"changed in storage during": inTurn(cutAfter(100, dated(signedPDF, 1)), dated(otherPDF, 2)),
+		"ended early":               unframed(signedPDF[:100]),
+		"did not resume":            inTurn(half, answer(206, signedPDF[50:], "Content-Range", "bytes 50-5008"+whole)),
+		"an error page":             answer(200, "<html>Log in first</html>"),
+		"other than the file":       answer(200, ""),
+		"storage answered 500":      answer(500, signedPDF),
 	} {
 		t.Run(want, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -135,6 +146,15 @@ func TestHashesAreChecked(t *testing.T) {
 	}
 }
 
+func TestACutWithNoLengthIsResumedUntilTheHashMatches(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFake(t, inTurn(unframed(signedPDF[:100]), unframed(signedPDF)))
+		_, err := f.DownloadSigned(t.Context(), someID, f.document("/file"), io.Discard, hashOf(signedPDF))
+		require.NoError(t, err)
+		assert.EqualValues(t, 2, f.calls.Load())
+	})
+}
+
 func TestEvidenceComesFromOnePairOfLinks(t *testing.T) {
 	const trail = `{"events":[]}`
 	links := func(w http.ResponseWriter, r *http.Request) {
@@ -152,6 +172,7 @@ func TestEvidenceComesFromOnePairOfLinks(t *testing.T) {
 
 func TestWithNoLinkTheErrorSaysWhy(t *testing.T) {
 	f := newTCPFake(t, success)
+	original := client.DocumentFile{Availability: client.AvailabilityAvailable}
 	for file, want := range map[*client.DocumentFile]error{
 		nil: client.ErrNotReady,
 		{Availability: client.AvailabilityArchived}:          client.ErrArchived,
@@ -159,13 +180,19 @@ func TestWithNoLinkTheErrorSaysWhy(t *testing.T) {
 		{Availability: client.AvailabilityDeleted}:           client.ErrDeleted,
 		{Availability: client.AvailabilityAvailable}:         client.ErrNotPermitted,
 	} {
-		_, err := f.DownloadSigned(t.Context(), someID, client.Document{ID: someID, Filename: "a.pdf", Signed: file}, io.Discard)
+		_, err := f.DownloadSigned(t.Context(), someID, client.Document{ID: someID, Original: original, Signed: file}, io.Discard)
 		require.ErrorIs(t, err, want)
 	}
 	sealing := client.Document{DownloadURL: f.url, Signed: &client.DocumentFile{Availability: client.AvailabilityAvailable}}
 	_, err := f.DownloadSigned(t.Context(), someID, sealing, io.Discard)
 	require.ErrorIs(t, err, client.ErrNotReady)
 	assert.Zero(t, f.calls.Load())
+}
+
+func TestADocumentFromAnEventIsLookedUp(t *testing.T) {
+	f := newTCPFake(t, inTurn(relist, serveFile(signedPDF)))
+	_, err := f.DownloadSigned(t.Context(), someID, client.Document{ID: someID, Filename: "a.pdf"}, io.Discard)
+	require.NoError(t, err)
 }
 
 type writerFunc func([]byte) (int, error)

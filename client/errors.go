@@ -145,7 +145,9 @@ func readAPIError(resp *http.Response, hidden secrets) *Error {
 	}
 	e.Code, e.Quota = ErrorCode(hidden.clean(reply.Code)), reply.Quota
 	e.Message, e.TraceID = hidden.clean(reply.Message), hidden.clean(reply.TraceID)
-	e.fromService = int(reply.Status) == e.StatusCode || e.Code.known()
+	// Gateways have JSON errors too, and one of bb-sign's codes is also a name for 503.
+	distinctive := e.Code.known() && e.Code != ErrorCodeServiceUnavailable
+	e.fromService = distinctive || int(reply.Status) == e.StatusCode && (e.Code.known() || reply.Path != "")
 	return e
 }
 

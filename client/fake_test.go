@@ -119,7 +119,7 @@ func answer(status int, body string, headers ...string) http.HandlerFunc {
 }
 
 func refuse(status int, code client.ErrorCode, headers ...string) http.HandlerFunc {
-	return answer(status, fmt.Sprintf(`{"status":%d,"code":%q,"message":"no"}`, status, code), headers...)
+	return answer(status, fmt.Sprintf(`{"status":%d,"code":%q,"message":"no","path":"/api"}`, status, code), headers...)
 }
 
 var success = answer(200, `{"id":"`+someID+`","downloadUrl":"","match":true}`)

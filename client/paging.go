@@ -24,7 +24,8 @@ var ErrListUnstable = errors.New("the list cannot be read without skipping envel
 // the last thing yielded.
 func (c *Client) AllEnvelopes(ctx context.Context, params ListEnvelopesParams) iter.Seq2[Envelope, error] {
 	return func(yield func(Envelope, error) bool) {
-		w := &listWalk{c: c, params: params, size: int(cmp.Or(params.Size, 100)), yielded: map[string]bool{}, met: map[string]bool{}}
+		size := max(int(cmp.Or(params.Size, 100)), servicePageSize)
+		w := &listWalk{c: c, params: params, size: size, yielded: map[string]bool{}, met: map[string]bool{}}
 		for !w.done {
 			envelopes, err := w.next(ctx)
 			if err != nil {
@@ -51,14 +52,16 @@ type listWalk struct {
 	c       *Client
 	params  ListEnvelopesParams // its ToDate is the window
 	size    int
-	capped  bool // size is the most that the service gives
+	short   int // the length of the last first page that was cut short
 	yielded map[string]bool
 	done    bool
 	idle    int // requests since the last new envelope
 
 	// About the present window.
 	met        map[string]bool
-	anchor     int   // where the last envelope met is thought to be
+	anchor     int // where the last envelope met is thought to be
+	anchorID   string
+	movedUp    bool  // it was once not there, nor further down
 	firstTotal int64 // totalElements on entering it
 	rereads    int
 }
@@ -79,7 +82,7 @@ func (w *listWalk) next(ctx context.Context) ([]Envelope, error) {
 	params.Page, params.Size = int32(number), int32(size)
 	page, err := w.c.ListEnvelopes(ctx, params)
 	if e, ok := errors.AsType[*Error](err); ok && e.StatusCode == http.StatusBadRequest && size > servicePageSize && len(w.yielded) == 0 {
-		w.size, w.capped = servicePageSize, true // perhaps it was the size
+		w.size = servicePageSize // perhaps it was the size
 		return nil, nil
 	}
 	if err != nil {
@@ -90,6 +93,9 @@ func (w *listWalk) next(ctx context.Context) ([]Envelope, error) {
 	}
 
 	offset := number * size
+	if offset > 0 && slices.IndexFunc(page.Content, func(e Envelope) bool { return e.ID == w.anchorID }) < w.anchor-offset {
+		w.movedUp = true
+	}
 	if offset > 0 && !slices.ContainsFunc(page.Content, func(e Envelope) bool { return w.met[e.ID] }) {
 		w.anchor = max(offset-w.size/2, 0) // envelopes left, and the rest moved up
 		return nil, nil
@@ -142,32 +148,39 @@ func (w *listWalk) advance(page *EnvelopePage, offset, size int) error {
 		return nil // the count and the page disagree, so ask again
 	}
 	if more && offset == 0 && count < size {
-		w.size, w.capped = count, true
+		// Once, the total may be stale. Twice, the service gives no more at a time.
+		if w.short != count {
+			w.short = count
+			return nil
+		}
+		w.size = count
 	}
 
 	var bound time.Time
 	if more {
 		bound = page.Content[count-1].CreatedAt.Truncate(time.Second).Add(time.Second).UTC()
 		if w.params.ToDate != nil && !bound.Before(*w.params.ToDate) {
-			w.anchor = max(reached-1, 1)
-			if !w.capped {
-				w.size = max(w.size, servicePageSize)
-			}
+			w.anchor, w.anchorID = max(reached-1, 1), page.Content[count-1].ID
 			return nil
 		}
 	}
 
-	// Before leaving the window: every place up to here must hold an envelope that
-	// was met or has just arrived. If not, equal times are not kept in one order.
-	w.anchor = 0
-	if arrived := max(page.TotalElements-w.firstTotal, 0); int64(reached-len(w.met)) > arrived {
+	// An overlap proves nothing if equal times are not kept in one order. So before the
+	// window is left, every place up to here must hold an envelope that was met or has
+	// just arrived. Those that have gone spoil that count, and it is taken again.
+	arrived := page.TotalElements - w.firstTotal
+	switch {
+	case offset > 0 && (arrived < 0 || page.TotalCapped && w.movedUp):
+		clear(w.met)
+	case int64(reached-len(w.met)) > max(arrived, 0):
 		if w.rereads++; w.rereads > maxRereads {
 			return unstable("envelopes created at one time change places between pages")
 		}
-		return nil
+	default:
+		w.done, w.params.ToDate, w.rereads = !more, &bound, 0
+		clear(w.met)
 	}
-	w.done, w.params.ToDate, w.rereads = !more, &bound, 0
-	clear(w.met)
+	w.anchor, w.movedUp = 0, false
 	return nil
 }
 

@@ -152,11 +152,20 @@ func TestAllEnvelopesGoesBeyondTheCappedTotal(t *testing.T) {
 
 func TestAllEnvelopesFailsRatherThanSkips(t *testing.T) {
 	failures := 0
-	for seed := range uint64(20) {
-		l := &list{maxSize: 20, shuffle: rand.New(rand.NewPCG(seed, 0))}
+	for seed := range uint64(100) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		l := &list{maxSize: []int{20, 100}[r.IntN(2)], shuffle: rand.New(rand.NewPCG(seed, 0))}
 		l.create(5, time.Hour)
-		l.create(int(10+seed*10), 0)
-		seen, err := l.walk(t, 0, func(string) {})
+		ties, cancels := []int{4, 150}[r.IntN(2)], r.IntN(3)
+		for range 300 / ties {
+			l.create(1, time.Millisecond)
+			l.create(ties-1, 0)
+		}
+		seen, err := l.walk(t, 0, func(id string) {
+			if r.IntN(4) < cancels {
+				l.remove(id)
+			}
+		})
 		if errors.Is(err, client.ErrListUnstable) {
 			failures++
 			continue
@@ -165,6 +174,16 @@ func TestAllEnvelopesFailsRatherThanSkips(t *testing.T) {
 		assert.Len(t, seen, l.created, "seed %d", seed)
 	}
 	assert.Positive(t, failures)
+}
+
+func TestATotalThatIsOffOnceDoesNoHarm(t *testing.T) {
+	const page = `{"content":[{"id":"1","createdAt":"2026-11-03T09:15:00Z"}],"totalElements":`
+	count := 0
+	for _, err := range newFake(t, inTurn(answer(200, page+"2}"), answer(200, page+"1}"))).AllEnvelopes(t.Context(), client.ListEnvelopesParams{}) {
+		require.NoError(t, err)
+		count++
+	}
+	assert.Equal(t, 1, count)
 }
 
 func TestAllEnvelopesIsLazyAndEndsAtAnError(t *testing.T) {

@@ -96,7 +96,7 @@ func (r *request) build(ctx context.Context, baseURL string) (*http.Request, err
 		body = bytes.NewReader(r.json)
 	case r.writes && r.method == http.MethodGet:
 		// net/http silently resends a GET whose connection broke, unless it has a
-		// body that cannot be rewound. An empty one is not sent.
+		// body that cannot be rewound. HTTP/1.1 does not send an empty one.
 		body = io.MultiReader()
 	}
 	req, err := http.NewRequestWithContext(ctx, r.method, baseURL+r.path, body)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -33,7 +34,10 @@ type token struct {
 func newTokenCache(s settings, hc *http.Client) *tokenCache {
 	tc := &tokenCache{timeout: s.stallTimeout, fetch: exchangeCredentials(s, hc)}
 	if s.tokenSource != nil {
-		tc.fetch = func(context.Context) (*oauth2.Token, error) { return s.tokenSource.Token() }
+		tc.fetch = func(context.Context) (*oauth2.Token, error) {
+			t, err := s.tokenSource.Token()
+			return t, tokenError(err, nil)
+		}
 	}
 	return tc
 }
@@ -47,10 +51,7 @@ func exchangeCredentials(s settings, hc *http.Client) func(context.Context) (*oa
 			return nil, errNoCredentials
 		}
 		t, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, hc))
-		if err != nil {
-			return nil, tokenError(err, secrets{s.clientSecret})
-		}
-		return t, nil
+		return t, tokenError(err, secrets{s.clientSecret})
 	}
 }
 
@@ -59,8 +60,11 @@ var errNoCredentials = fmt.Errorf("%w: set both %s", ErrUnauthorized, credential
 // tokenError describes a failure of the token endpoint. The API has not been
 // called at this point, so even a write may be tried again.
 func tokenError(err error, hidden secrets) error {
+	if err == nil {
+		return nil
+	}
 	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
-	if !ok {
+	if !ok || refusal.Response == nil {
 		return retryUnlessPermanent(hidden.hideIn(err))
 	}
 	e := newError(fromTokenEndpoint, refusal.Response)
@@ -105,10 +109,10 @@ func (tc *tokenCache) renew(ctx context.Context) (*token, error) {
 		return nil, retryIf(true, context.Cause(ctx))
 	case err != nil:
 		return nil, err
-	case fetched == nil || fetched.AccessToken == "":
-		return nil, errors.New("the token source returned an empty token")
+	case fetched == nil || len(strings.Fields(fetched.AccessToken)) != 1:
+		return nil, errors.New("the token is empty or has white space in it")
 	}
-	t := &token{value: fetched.AccessToken}
+	t := &token{value: strings.TrimSpace(fetched.AccessToken)}
 	if !fetched.Expiry.IsZero() {
 		// Without its monotonic reading, the time also passes while the machine sleeps.
 		t.renewAt = fetched.Expiry.Add(-min(renewEarly, time.Until(fetched.Expiry)/2)).Round(0)

@@ -123,8 +123,24 @@ func TestTokenSource(t *testing.T) {
 	})
 	f.connect(t, []client.Option{
 		client.WithEndpoints(f.url, ""),
-		client.WithTokenSource(oauth2.StaticTokenSource(&oauth2.Token{AccessToken: "own"})),
+		client.WithTokenSource(oauth2.StaticTokenSource(&oauth2.Token{AccessToken: "own\n"})),
 	})
 	require.NoError(t, f.read(t.Context()))
 	assert.Zero(t, f.tokens.Load())
+}
+
+type tokenFunc func() (*oauth2.Token, error)
+
+func (f tokenFunc) Token() (*oauth2.Token, error) { return f() }
+
+func TestATokenSourcesFailureIsRetriedAndCleaned(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, asked := newFake(t, success), 0
+		f.connect(t, []client.Option{client.WithTokenSource(tokenFunc(func() (*oauth2.Token, error) {
+			asked++
+			return nil, &oauth2.RetrieveError{Response: &http.Response{StatusCode: 503}, Body: []byte("client_secret=hunter2")}
+		}))})
+		require.EqualError(t, f.read(t.Context()), "client: GetEnvelope: getting a token: the token endpoint answered 503 Service Unavailable")
+		assert.Equal(t, 4, asked)
+	})
 }

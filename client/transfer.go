@@ -3,8 +3,10 @@ package client
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -23,14 +25,22 @@ var (
 
 // A transfer writes one file from storage exactly once, over as many attempts as it takes.
 type transfer struct {
-	c         *Client
-	w         io.Writer
-	hashKnown bool // the caller will check the result
+	c    *Client
+	w    io.Writer
+	want string // the hash that the caller will check, if any
 
 	hash  hash.Hash // of the bytes written
 	size  int64     // bytes written
+	tail  []byte    // the last few of them
 	total int64
-	etag  string
+
+	version string // the file's ETag, or else its date
+}
+
+func (t *transfer) sum() string { return hex.EncodeToString(t.hash.Sum(nil)) }
+
+func versionOf(resp *http.Response) string {
+	return cmp.Or(resp.Header.Get("ETag"), resp.Header.Get("Last-Modified"))
 }
 
 // attempt asks for what has not been written yet. It returns nil when the file is whole.
@@ -44,7 +54,7 @@ func (t *transfer) attempt(ctx context.Context, link string) error {
 	hidden := secrets{req.URL.RawQuery}
 	resp, err := t.c.storage.Do(req)
 	if err != nil {
-		return retryUnlessPermanent(hidden.hideIn(err))
+		return retryUnlessPermanent(hidden.hideIn(dog.explain(err)))
 	}
 	defer resp.Body.Close()
 	body := bufio.NewReaderSize(&networkReader{Reader: watchedReader{resp.Body, dog}, hidden: hidden}, 64<<10)
@@ -69,13 +79,21 @@ func (t *transfer) attempt(ctx context.Context, link string) error {
 	if _, err := body.WriteTo(t); err != nil && t.size != t.total || errors.Is(err, errWriting) {
 		return err
 	}
-	// A body that ends with its connection looks the same whole or cut. Without a
-	// hash to tell, ask for more until there is none.
 	unframed := resp.ContentLength < 0 && resp.ProtoMajor == 1 && !slices.Contains(resp.TransferEncoding, "chunked")
-	if t.size < t.total || t.total == unknownSize && unframed && !t.hashKnown && t.size > before {
+	if t.size < t.total || t.total == unknownSize && unframed && !t.seemsWhole(t.size > before) {
 		return errCutShort
 	}
 	return nil
+}
+
+// seemsWhole judges a body that ended with its connection, which looks the same whole
+// or cut. Without a hash to tell, asking again must have brought nothing more, and the
+// file must end as a PDF does.
+func (t *transfer) seemsWhole(grew bool) bool {
+	if t.want != "" {
+		return t.sum() == t.want || !grew
+	}
+	return !grew && bytes.Contains(t.tail, []byte("%%EOF"))
 }
 
 func (t *transfer) request(ctx context.Context, link string) (*http.Request, error) {
@@ -90,8 +108,8 @@ func (t *transfer) request(ctx context.Context, link string) (*http.Request, err
 	req.Header.Set("Accept-Encoding", "identity") // so that offsets count the file's own bytes
 	if t.size > 0 {
 		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", t.size))
-		if strings.HasPrefix(t.etag, `"`) { // only a strong one may be used
-			req.Header.Set("If-Range", t.etag)
+		if t.version != "" && !strings.HasPrefix(t.version, "W/") { // a weak ETag may not be used
+			req.Header.Set("If-Range", t.version)
 		}
 	}
 	return req, nil
@@ -112,7 +130,7 @@ func (t *transfer) restart(resp *http.Response, body *bufio.Reader) error {
 	if !bytes.Equal(again.Sum(nil), t.hash.Sum(nil)) {
 		return errFileChanged
 	}
-	t.total, t.etag = resp.ContentLength, resp.Header.Get("ETag")
+	t.total, t.version = resp.ContentLength, versionOf(resp)
 	return nil
 }
 
@@ -121,7 +139,7 @@ func (t *transfer) restart(resp *http.Response, body *bufio.Reader) error {
 func (t *transfer) checkStart(body *bufio.Reader) error {
 	const pdfMark = "%PDF-"
 	start, _ := body.Peek(len(pdfMark))
-	if string(start) == pdfMark || t.hashKnown && len(start) > 0 && start[0] != '<' {
+	if string(start) == pdfMark || t.want != "" && len(start) > 0 && start[0] != '<' {
 		return nil
 	}
 	start, err := body.Peek(1024)
@@ -140,7 +158,7 @@ func (t *transfer) resume(resp *http.Response) error {
 	if _, err := fmt.Sscanf(resp.Header.Get("Content-Range"), "bytes %d-%d/%d", &first, &last, &total); err != nil || first != t.size {
 		return fmt.Errorf("file storage did not resume at byte %d", t.size)
 	}
-	if etag := resp.Header.Get("ETag"); t.total != unknownSize && total != t.total || etag != "" && t.etag != "" && etag != t.etag {
+	if version := versionOf(resp); t.total != unknownSize && total != t.total || version != "" && t.version != "" && version != t.version {
 		return errFileChanged
 	}
 	t.total = total
@@ -159,6 +177,7 @@ func (t *transfer) Write(p []byte) (int, error) {
 	n, err := t.w.Write(p)
 	t.hash.Write(p[:n])
 	t.size += int64(n)
+	t.tail = append(t.tail[:copy(t.tail, lastBytes(t.tail))], lastBytes(p[:n])...)
 	if err == nil && n < len(p) {
 		err = io.ErrShortWrite
 	}
@@ -167,6 +186,8 @@ func (t *transfer) Write(p []byte) (int, error) {
 	}
 	return n, nil
 }
+
+func lastBytes(p []byte) []byte { return p[max(len(p)-32, 0):] }
 
 // A networkReader marks its failures as retryable, and repeats one on every later read.
 type networkReader struct {

@@ -13,8 +13,9 @@ const MaxFileBytes = 50 << 20
 // in [CreateEnvelopeRequest.DocumentIDs] within 24 hours.
 //
 // It streams pdf from its current position and does not close it. Only a reader that
-// can seek, such as an [os.File] or a [bytes.Reader], can be sent again in a retry.
-// A control character in filename becomes a space.
+// can seek, such as an [os.File] or a [bytes.Reader], can be sent again in a retry,
+// and after an error it is back where it began. A control character in filename
+// becomes a space.
 func (c *Client) UploadDocument(ctx context.Context, filename string, pdf io.Reader) (*UploadedDocument, error) {
 	return c.UploadOrgDocument(ctx, "", filename, pdf)
 }

@@ -98,6 +98,39 @@ func TestFilesThatCannotBeUploaded(t *testing.T) {
 	require.NoError(t, err, "a file at the limit")
 }
 
+func TestAFailedUploadLeavesTheReaderWhereItWas(t *testing.T) {
+	noToken := newTCPFake(t, success, client.WithCredentials("", ""))
+	for _, f := range []*fake{newTCPFake(t, cut), noToken} {
+		pdf := strings.NewReader("skip%PDF-")
+		_, _ = pdf.Seek(4, io.SeekStart)
+		_, err := f.UploadDocument(t.Context(), "a.pdf", pdf)
+		require.Error(t, err)
+		assert.Equal(t, len("%PDF-"), pdf.Len())
+	}
+}
+
+func TestAnUploadThatIsRefusedUnreadIsRetried(t *testing.T) {
+	busy := func(w http.ResponseWriter, r *http.Request) {
+		r.Body = http.NoBody
+		refuse(503, client.ErrorCodeStorageNotReady, "Connection", "close")(w, r)
+	}
+	f := newTCPFake(t, inTurn(busy, success))
+	_, err := f.UploadDocument(t.Context(), "a.pdf", stream(bytes.NewReader(make([]byte, 20<<20))))
+	require.NoError(t, err)
+}
+
+func TestAnUploadMayDrainSlowlyFromBuffers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFake(t, func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			time.Sleep(5 * time.Minute) // 3 MB at 10 KB/s
+			success(w, r)
+		})
+		_, err := f.UploadDocument(t.Context(), "a.pdf", bytes.NewReader(make([]byte, 3<<20)))
+		require.NoError(t, err)
+	})
+}
+
 type slowReader struct{ io.Reader }
 
 func (r slowReader) Read(p []byte) (int, error) {

@@ -118,15 +118,26 @@ func checkSize(size int64) error {
 	return nil
 }
 
+func (u *upload) rewind() error {
+	if u.seeker == nil || u.stuck {
+		return nil
+	}
+	if _, err := u.seeker.Seek(u.offset, io.SeekStart); err != nil {
+		return fmt.Errorf("rewinding the file: %w", err)
+	}
+	return nil
+}
+
 // start gives req its body. The source is read through a pipe, because net/http
 // would wait for a stuck reader beyond the end of the context.
 func (u *upload) start(req *http.Request, dog *watchdog) error {
 	req.Header.Set("Content-Type", u.contentType)
+	req.Header.Set("Expect", "100-continue") // a refusal then comes whole, not as a broken pipe
 	req.ContentLength = unknownSize
+	if err := u.rewind(); err != nil {
+		return err
+	}
 	if u.seeker != nil {
-		if _, err := u.seeker.Seek(u.offset, io.SeekStart); err != nil {
-			return fmt.Errorf("rewinding the file: %w", err)
-		}
 		req.ContentLength = int64(len(u.head)+len(u.tail)) + u.size
 	}
 	r, w := io.Pipe()
@@ -165,7 +176,7 @@ func (u *upload) writeTo(w io.Writer, dog *watchdog) error {
 			if !send(buf[:n]) {
 				return nil
 			}
-			dog.feed()
+			dog.feedAfterSending(sent)
 		}
 		switch {
 		case err == io.EOF && sent < u.size:

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 // A watchdog ends an attempt that makes no progress, however long one that does takes.
 type watchdog struct {
+	ctx    context.Context
 	timer  *time.Timer
 	limit  time.Duration
 	cancel context.CancelCauseFunc
@@ -20,10 +22,25 @@ func watch(ctx context.Context, limit time.Duration) (context.Context, *watchdog
 	timer := time.AfterFunc(limit, func() {
 		cancel(fmt.Errorf("no progress for %v: %w", limit, os.ErrDeadlineExceeded))
 	})
-	return ctx, &watchdog{timer, limit, cancel}
+	return ctx, &watchdog{ctx, timer, limit, cancel}
 }
 
 func (d *watchdog) feed() { d.timer.Reset(d.limit) }
+
+// feedAfterSending allows for the last few megabytes sent, which may still be draining
+// out of buffers on the way where we cannot see them move.
+func (d *watchdog) feedAfterSending(bytes int64) {
+	const mostBuffered, drainedPerLimit = 4 << 20, 512 << 10
+	d.timer.Reset(d.limit * time.Duration(1+min(bytes, mostBuffered)/drainedPerLimit))
+}
+
+// explain returns why the attempt was ended, if it was. HTTP/2 says only "canceled".
+func (d *watchdog) explain(err error) error {
+	if err != nil && errors.Is(err, d.ctx.Err()) {
+		return context.Cause(d.ctx)
+	}
+	return err
+}
 
 func (d *watchdog) stop() {
 	d.timer.Stop()
@@ -40,7 +57,8 @@ type watchedReader struct {
 func (r watchedReader) Read(p []byte) (int, error) {
 	r.dog.feed()
 	defer r.dog.timer.Stop()
-	return r.Reader.Read(p)
+	n, err := r.Reader.Read(p)
+	return n, r.dog.explain(err)
 }
 
 // await runs f, which may not heed ctx, and returns as soon as either ends.

@@ -110,6 +110,9 @@ func saveSigned(ctx context.Context, c *client.Client, e *events.EnvelopeComplet
 		return err
 	}
 	for _, doc := range docs {
+		if hashes[doc.ID] == "" {
+			return fmt.Errorf("the event has no hash for document %s", doc.ID)
+		}
 		var pdf bytes.Buffer
 		got, err := c.DownloadSigned(ctx, e.Envelope.ID, doc, &pdf, hashes[doc.ID])
 		if err != nil {

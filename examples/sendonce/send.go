@@ -24,8 +24,9 @@ type record struct {
 
 const (
 	recordLabel = "record"
-	// createSettles is how long a create whose answer was lost may still take effect.
-	createSettles = 5 * time.Minute
+	createLimit = time.Minute // for the call, with its retries
+	// createSettles is how long after it began a create may still take effect.
+	createSettles = createLimit + 5*time.Minute
 )
 
 var errTryLater = errors.New("an earlier create may still take effect: try again later")
@@ -61,8 +62,8 @@ func sendOnce(ctx context.Context, c *client.Client, r *record, save func(record
 
 func createOnce(ctx context.Context, c *client.Client, r *record, save func(record) error) (envelopeID string, err error) {
 	if !r.CreateBegan.IsZero() {
-		id, err := findByLabel(ctx, c, r)
-		if !errors.Is(err, errTryLater) || time.Since(r.CreateBegan) < createSettles {
+		settled := time.Since(r.CreateBegan) > createSettles
+		if id, err := findByLabel(ctx, c, r); !settled || !errors.Is(err, errTryLater) {
 			return id, err
 		}
 	}
@@ -72,10 +73,12 @@ func createOnce(ctx context.Context, c *client.Client, r *record, save func(reco
 		return "", err
 	}
 	r.CreateBegan = time.Now()
+	creating, cancel := context.WithTimeout(ctx, createLimit)
+	defer cancel()
 	if err := save(*r); err != nil {
 		return "", err
 	}
-	envelope, err := c.CreateEnvelope(ctx, client.CreateEnvelopeRequest{
+	envelope, err := c.CreateEnvelope(creating, client.CreateEnvelopeRequest{
 		Title:       r.Title,
 		Labels:      map[string]string{recordLabel: r.ID},
 		DocumentIDs: []string{upload.ID},
