@@ -16,6 +16,8 @@ import (
 
 const maxSignatureBytes = 8 << 10
 
+var errSignatureTooLarge = fmt.Errorf("%w: it is over %d bytes", ErrSignatureMalformed, maxSignatureBytes)
+
 // A Handler verifies deliveries and hands each event to a [Dispatcher]. It is safe
 // for concurrent use.
 //
@@ -100,7 +102,7 @@ func (h *Handler) Close(ctx context.Context) error {
 
 func (h *Handler) checkSizes(signature int, body int64) error {
 	if signature > maxSignatureBytes {
-		return fmt.Errorf("%w: it is over %d bytes", ErrSignatureMalformed, maxSignatureBytes)
+		return errSignatureTooLarge
 	}
 	if body > h.maxBodyBytes {
 		return fmt.Errorf("%w: the limit is %d bytes", ErrBodyTooLarge, h.maxBodyBytes)

@@ -27,10 +27,10 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	err := h.serve(r)
 	h.logFailure(r.Context(), err)
 	status := StatusCode(err)
-	switch status {
-	case http.StatusMethodNotAllowed:
+	switch {
+	case status == http.StatusMethodNotAllowed:
 		w.Header().Set("Allow", http.MethodPost)
-	case http.StatusRequestEntityTooLarge:
+	case status == http.StatusRequestEntityTooLarge, errors.Is(err, errSignatureTooLarge):
 		w.Header().Set("Connection", "close") // or net/http would read on, to reuse it
 	}
 	w.WriteHeader(status)

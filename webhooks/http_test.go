@@ -134,6 +134,7 @@ func TestOversizedInputIsNotReadOn(t *testing.T) {
 		answer := httptest.NewRecorder()
 		newRig(t, webhooks.Callbacks{}, webhooks.WithMaxBodyBytes(100)).ServeHTTP(answer, req)
 		assert.Equal(t, tc.want, answer.Code)
+		assert.Equal(t, "close", answer.Header().Get("Connection"), "or net/http would read on")
 		assert.Equal(t, tc.wantRead, 5000-body.Len())
 	}
 }
