@@ -57,7 +57,7 @@ func (a *Archive) Save(ctx context.Context, envelopeID string) (*Manifest, error
 		return nil, errNoClient
 	}
 	envelope, err := a.client.GetEnvelope(ctx, id)
-	if err == nil {
+	if err == nil && envelope.Status != events.EnvelopeStatusCompleted {
 		err = a.mark(ctx, markKnown, id)
 	}
 	switch {
@@ -69,7 +69,7 @@ func (a *Archive) Save(ctx context.Context, envelopeID string) (*Manifest, error
 		return nil, fmt.Errorf("archive: envelope %s is %s, so it has no signed documents", id, envelope.Status)
 	}
 
-	out := a.keep(ctx, id, envelope, nil)
+	out := a.keep(ctx, id, envelope)
 	if a.verifyQuota != nil && out.manifest != nil {
 		out = a.confirm(ctx, envelope, out)
 	}

@@ -15,13 +15,13 @@ import (
 // nothing; [Archive.Save] repairs an envelope while bb-sign still has its files.
 //
 // What it finds is in the report, and in [Report.Err]. The error is for a run that
-// was interrupted or could not read the store.
+// was interrupted or could not read the store, or whose store does not exist.
 func (a *Archive) Check(ctx context.Context) (Report, error) {
 	inv, err := a.takeInventory(ctx)
 	if err != nil {
 		return Report{}, fmt.Errorf("archive: reading the store: %w", err)
 	}
-	maps.Copy(inv.folders, inv.marks[markStored]) // so that a folder that is gone is missed
+	maps.Copy(inv.folders, inv.marks[markCompleted]) // so that a folder that is not there is missed
 	report := a.forEach(ctx, slices.Sorted(maps.Keys(inv.folders)), func(id string) Report { return a.checkFolder(ctx, id) })
 	return report, ctx.Err()
 }
@@ -55,12 +55,12 @@ func (a *Archive) checkFolder(ctx context.Context, id string) (r Report) {
 	}
 	for _, file := range m.Files {
 		stored, err := a.measure(ctx, path.Join(id, file.Name))
-		switch want := hashes[file.key()]; {
+		switch {
 		case err != nil:
 			noteUnreadable(file.Name, err)
 		case stored.SHA256 != file.SHA256:
 			note(file.Name, ReasonAltered, nil)
-		case len(want) > 0 && !slices.Contains(want, stored.SHA256):
+		case hashes.contradict(file.Item, stored.SHA256):
 			note(file.Name, ReasonMismatch, nil)
 		default:
 			r.Files++

@@ -2,6 +2,7 @@ package archive_test
 
 import (
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
@@ -19,16 +20,16 @@ func TestCheckFindsDamageAndSaveRepairsIt(t *testing.T) {
 		file      string
 		damage    func(string) error
 		want      string
-		downloads int
+		downloads [2]int // of unconfirmed files, and of confirmed ones
 	}{
-		{"a.pdf", overwrite, "a.pdf: altered", 1},
-		{"a.pdf", os.Remove, "a.pdf: missing", 1},
-		{"audit-trail.json", overwrite, "audit-trail.json: altered", 1},
-		{"manifest.json", overwrite, "manifest.json: altered", 0},
-		{"manifest.json", os.Remove, "manifest.json: missing", 0},
-		{"", os.RemoveAll, "manifest.json: missing", 4},
+		{"a.pdf", overwrite, "a.pdf: altered", [2]int{1, 1}},
+		{"a.pdf", os.Remove, "a.pdf: missing", [2]int{1, 1}},
+		{"audit-trail.json", overwrite, "audit-trail.json: altered", [2]int{1, 1}},
+		{"manifest.json", overwrite, "manifest.json: altered", [2]int{2, 0}},
+		{"manifest.json", os.Remove, "manifest.json: missing", [2]int{2, 0}},
+		{"", os.RemoveAll, "manifest.json: missing", [2]int{4, 4}},
 	} {
-		for _, confirmed := range []bool{false, true} {
+		for i, confirmed := range []bool{false, true} {
 			w := newWorld(t)
 			id := w.complete("a.pdf", "b.pdf")
 			if w.sync(); confirmed {
@@ -43,9 +44,31 @@ func TestCheckFindsDamageAndSaveRepairsIt(t *testing.T) {
 			require.NoError(t, err)
 			assert.True(t, m.Complete())
 			assert.Equal(t, whole, w.contents())
-			assert.Equal(t, tc.downloads, w.Calls()["download"], tc.want)
+			assert.Equal(t, tc.downloads[i], w.Calls()["download"], tc.want)
 		}
 	}
+}
+
+func TestARepairOfAnUnconfirmedFileIsNotFooledByABadDownload(t *testing.T) {
+	w := newWorld(t)
+	id := w.complete("a.pdf")
+	w.sync()
+	whole := w.contents()
+	require.NoError(t, os.Remove(filepath.Join(w.dir, id, "a.pdf")))
+	w.CorruptNextDownload()
+	_, err := w.archive().Save(t.Context(), id)
+	require.NoError(t, err)
+	assert.Equal(t, whole, w.contents())
+}
+
+func TestCheckMissesWhatWasNeverStored(t *testing.T) {
+	w := newWorld(t)
+	_, err := w.archive().Check(t.Context())
+	require.ErrorIs(t, err, fs.ErrNotExist, "a mistyped folder is not a clean archive")
+
+	w.FailNext("getEnvelope", client.Error{StatusCode: http.StatusNotFound})
+	require.NoError(t, w.archive().Dispatch(t.Context(), w.completion(w.complete())))
+	assert.Equal(t, []string{"manifest.json: missing"}, w.check())
 }
 
 func TestDamageThatCannotBeRepairedStaysOnRecord(t *testing.T) {

@@ -2,7 +2,6 @@ package archive
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -26,71 +25,72 @@ func (q quota) take(ctx context.Context) (done func(), err error) {
 	}
 }
 
-func isUnconfirmed(f File) bool { return f.Unconfirmed }
+// verifiable leaves out a copy that signing has made too large for verify-by-file.
+func verifiable(f File) bool { return f.Unconfirmed && f.Size <= client.MaxFileBytes }
 
 var errDisowned = fmt.Errorf("%w: verify-by-file does not know it", client.ErrHashMismatch)
 
-// confirm puts the unconfirmed files of an outcome to verify-by-file. A file that
-// bb-sign does not know is fetched again, and put to it again if it differs.
+// confirm puts the unconfirmed files of an outcome to verify-by-file. One that bb-sign
+// does not know is fetched again, so there is a second round for what replaced it.
 func (a *Archive) confirm(ctx context.Context, envelope *client.Envelope, out outcome) outcome {
 	id := out.manifest.Envelope.ID
-	verdicts := map[File]error{}
-	for range 2 {
-		var disowned []string
-		asked := false
+	asked := map[File]bool{}
+	var failures problems
+	for round := 0; round < 2 && out.manifest != nil; round++ {
+		before := len(asked)
 		for _, file := range out.manifest.Files {
-			if _, done := verdicts[file]; done || !file.Unconfirmed {
-				continue
-			}
-			asked, verdicts[file] = true, a.verify(ctx, id, file)
-			if errors.Is(verdicts[file], errDisowned) {
-				disowned = append(disowned, file.SHA256)
+			isGap := func(g Gap) bool { return g.Item == file.Item }
+			if verifiable(file) && !asked[file] && !slices.ContainsFunc(out.manifest.Gaps, isGap) {
+				asked[file] = true
+				failures.add(id, file.Name, a.verify(ctx, id, file))
 			}
 		}
-		if !asked {
+		if len(asked) == before {
 			break
 		}
 		fetched := out.fetched
-		out = a.keep(ctx, id, envelope, disowned)
-		if out.fetched += fetched; out.manifest == nil {
-			return out
-		}
+		out = a.keep(ctx, id, envelope)
+		out.fetched += fetched
 	}
-	for _, file := range out.manifest.Files {
-		if file.Unconfirmed {
-			out.problems.add(id, file.Name, verdicts[file])
-		}
-	}
+	out.problems = append(out.problems, failures...)
 	return out
 }
 
-// verify records the file's hash if bb-sign knows it as this document's signed copy.
+// verify records whether bb-sign knows the file as this document's signed copy.
 func (a *Archive) verify(ctx context.Context, id string, file File) error {
-	done, err := a.verifyQuota.take(ctx)
+	verdict, err := a.upload(ctx, path.Join(id, file.Name))
 	if err != nil {
 		return err
 	}
-	defer done()
-	content, err := a.store.Open(ctx, path.Join(id, file.Name))
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	verdict, err := a.client.VerifyDocumentFile(ctx, content)
-	if err != nil {
-		return err
+	if !strings.EqualFold(verdict.SHA256, file.SHA256) {
+		return nil // the file has changed since its manifest, which keep will find
 	}
 	agrees := func(said, ours string) bool { return said == "" || strings.EqualFold(said, ours) }
-	if !verdict.Match || !strings.EqualFold(verdict.SHA256, file.SHA256) || !agrees(verdict.EnvelopeID, id) || !agrees(verdict.DocumentID, file.DocumentID) {
-		return errDisowned
+	key := disownedKey(file.Item)
+	if verdict.Match && agrees(verdict.EnvelopeID, id) && agrees(verdict.DocumentID, file.DocumentID) {
+		key = file.key()
 	}
-	return a.record(ctx, id, statement{file.key(): file.SHA256})
+	return a.record(ctx, id, statement{key: file.SHA256})
+}
+
+func (a *Archive) upload(ctx context.Context, name string) (*client.FileVerification, error) {
+	done, err := a.verifyQuota.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	content, err := a.store.Open(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return a.client.VerifyDocumentFile(ctx, content)
 }
 
 // confirmStored is confirm for an envelope that Sync has no other work on.
 func (a *Archive) confirmStored(ctx context.Context, id string) (out outcome) {
 	m, err := a.readManifest(ctx, id)
-	if err != nil || !slices.ContainsFunc(m.Files, isUnconfirmed) {
+	if err != nil || !slices.ContainsFunc(m.Files, verifiable) {
 		return out // a manifest that cannot be read is Check's to report
 	}
 	envelope, err := a.client.GetEnvelope(ctx, id)

@@ -28,7 +28,7 @@ type hookedStore struct {
 	before func(name string) error
 }
 
-func (s hookedStore) Put(ctx context.Context, name string, content io.Reader) error {
+func (s hookedStore) Put(ctx context.Context, name string, content io.ReadSeeker) error {
 	if err := s.before(name); err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func TestAnUnconfirmedDownloadNeverCoversAConfirmedFile(t *testing.T) {
 	var duringDownload atomic.Pointer[func()]
 	w := newWorld(t, bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
-			if r.Method == http.MethodGet && r.Header.Get("Authorization") == "" {
+			if isDownload(r) {
 				if f := duringDownload.Swap(nil); f != nil {
 					(*f)()
 				}
@@ -114,8 +114,8 @@ func TestAnUnconfirmedDownloadNeverCoversAConfirmedFile(t *testing.T) {
 	require.NoError(t, w.SignAll(id))
 	e := w.completion(id)
 	duringDownload.Store(new(func() {
+		defer w.CorruptNextDownload()
 		assert.NoError(t, w.archive().Dispatch(t.Context(), e))
-		w.CorruptNextDownload()
 	}))
 
 	_, err := w.archive().Save(t.Context(), id)

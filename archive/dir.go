@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -30,9 +31,11 @@ type dir struct {
 	sweptAt atomic.Int64 // Unix seconds
 }
 
+var errNoPath = errors.New("the path given to archive.Dir is empty")
+
 func (d *dir) locate(ctx context.Context, name string) (string, error) {
 	if d.root == "" {
-		return "", errors.New("the path given to archive.Dir is empty")
+		return "", errNoPath
 	}
 	local, err := filepath.Localize(name)
 	if err != nil {
@@ -41,17 +44,30 @@ func (d *dir) locate(ctx context.Context, name string) (string, error) {
 	return filepath.Join(d.root, local), ctx.Err()
 }
 
-func (d *dir) Put(ctx context.Context, name string, content io.Reader) error {
-	target, err := d.locate(ctx, name)
-	if err != nil {
-		return err
-	}
+func (d *dir) Put(ctx context.Context, name string, content io.ReadSeeker) error {
 	temp, err := d.createTemp()
 	if err != nil {
 		return err
 	}
-	if err := moveIntoPlace(temp, content, target); err != nil {
-		_ = os.Remove(temp.Name()) // or else a later sweep does
+	defer discard(temp)
+	if _, err := io.Copy(temp, content); err != nil {
+		return err
+	}
+	return d.moveIntoPlace(ctx, temp, name)
+}
+
+func (d *dir) moveIntoPlace(ctx context.Context, temp *os.File, name string) error {
+	target, err := d.locate(ctx, name)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+		return err
+	}
+	if err := os.Rename(temp.Name(), target); err != nil {
 		return err
 	}
 	// Another writer may have made a folder on the way and not synced it yet.
@@ -64,21 +80,10 @@ func (d *dir) Put(ctx context.Context, name string, content io.Reader) error {
 	return nil
 }
 
-func moveIntoPlace(temp *os.File, content io.Reader, target string) error {
-	_, err := io.Copy(temp, content)
-	if err == nil {
-		err = temp.Sync()
-	}
-	if err := errors.Join(err, temp.Close()); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), target)
-}
-
 func (d *dir) createTemp() (*os.File, error) {
+	if d.root == "" {
+		return nil, errNoPath
+	}
 	folder := filepath.Join(d.root, tempFolder)
 	if err := makeDurableFolder(folder); err != nil {
 		return nil, err
@@ -86,7 +91,8 @@ func (d *dir) createTemp() (*os.File, error) {
 	if last, now := d.sweptAt.Load(), time.Now(); now.Sub(time.Unix(last, 0)) > abandonedAfter && d.sweptAt.CompareAndSwap(last, now.Unix()) {
 		sweep(folder)
 	}
-	return os.CreateTemp(folder, "")
+	// The name is never used again, so that a late discard cannot remove another's file.
+	return os.OpenFile(filepath.Join(folder, rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
 // sweep only frees space, so it does what it can.
@@ -143,7 +149,7 @@ func (d *dir) List(ctx context.Context, folder string) ([]string, error) {
 		return nil, err
 	}
 	entries, err := os.ReadDir(local)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && (folder == "" || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, err
 	}
 	names := make([]string, len(entries))

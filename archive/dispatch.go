@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
 // Dispatch acts on a verified event, which makes an Archive a webhooks.Dispatcher.
@@ -17,20 +18,20 @@ import (
 func (a *Archive) Dispatch(ctx context.Context, event events.Event) error {
 	switch e := event.(type) {
 	case *events.EnvelopeCompleted:
-		return a.onClosing(ctx, e.Envelope.ID, statementOf(e.Documents, e.EvidenceCertificate))
+		return a.onClosing(ctx, e.Envelope.ID, markCompleted, statementOf(e.Documents, e.EvidenceCertificate)).worthRetrying()
 	case *events.EvidenceIssued:
-		return a.onClosing(ctx, e.Envelope.ID, statementOf(e.Documents, e.EvidenceCertificate))
+		return a.onClosing(ctx, e.Envelope.ID, markCompleted, statementOf(e.Documents, e.EvidenceCertificate)).worthRetrying()
 	case *events.EnvelopeCancelled:
-		return a.onClosing(ctx, e.Envelope.ID, nil)
+		return a.onClosing(ctx, e.Envelope.ID, markKnown, nil).worthRetrying()
 	case *events.EnvelopeExpired:
-		return a.onClosing(ctx, e.Envelope.ID, nil)
+		return a.onClosing(ctx, e.Envelope.ID, markKnown, nil).worthRetrying()
 	case *events.DocumentRestored:
 		// Asking again for a restore that just failed would loop, so Sync does that.
 		failed := e.Document.Outcome == events.RestoreOutcomeFailed && e.Document.Reason != events.RestoreFailureReasonDeleted
 		if e.Document.Kind == events.DocumentKindOriginal || failed {
 			return a.onProgress(ctx, e.Envelope.ID)
 		}
-		return a.onClosing(ctx, e.Envelope.ID, nil)
+		return a.onClosing(ctx, e.Envelope.ID, markKnown, nil).worthRetrying()
 	case *events.EnvelopeSent:
 		return a.onProgress(ctx, e.Envelope.ID)
 	case *events.SignerViewed:
@@ -38,11 +39,37 @@ func (a *Archive) Dispatch(ctx context.Context, event events.Event) error {
 	case *events.SignerSigned:
 		return a.onProgress(ctx, e.Envelope.ID)
 	case *events.Malformed:
-		if e.Type != events.TypeEnvelopeSent && e.Type != events.TypeSignerViewed && e.Type != events.TypeSignerSigned {
-			return e
-		}
+		return a.onMalformed(ctx, e)
 	}
 	return nil
+}
+
+// onMalformed reads only the parts that an archive needs, since a retry brings the same
+// bytes. It acknowledges a closing event if those were enough.
+func (a *Archive) onMalformed(ctx context.Context, e *events.Malformed) error {
+	subject, idErr := dataOf[struct{ Envelope struct{ ID string } }](e.Raw)
+	notice, hashesErr := dataOf[struct {
+		Documents           []events.WebhookEventDocument
+		EvidenceCertificate *events.WebhookEventEvidenceCertificate
+	}](e.Raw)
+	id, known := subject.Envelope.ID, markKnown
+	switch e.Type {
+	case events.TypeEnvelopeSent, events.TypeSignerViewed, events.TypeSignerSigned:
+		return a.onProgress(ctx, id)
+	case events.TypeEnvelopeCompleted, events.TypeEnvelopeEvidenceIssued:
+		known = markCompleted
+	}
+	problems := a.onClosing(ctx, id, known, statementOf(notice.Documents, notice.EvidenceCertificate))
+	if idErr != nil || hashesErr != nil || id == "" || len(problems) > 0 {
+		return e
+	}
+	return nil
+}
+
+func dataOf[T any](raw []byte) (T, error) {
+	var body struct{ Data T }
+	err := jsonx.Unmarshal(raw, &body)
+	return body.Data, err
 }
 
 // idOf is false for the made-up envelope that a test event may have.
@@ -63,24 +90,22 @@ func (a *Archive) onProgress(ctx context.Context, envelopeID string) error {
 
 var errStillOpen = errors.New("the API still shows the envelope as open")
 
-func (a *Archive) onClosing(ctx context.Context, envelopeID string, hashes statement) error {
+// onClosing goes on when the store fails, so that the application is still told.
+func (a *Archive) onClosing(ctx context.Context, envelopeID string, known mark, hashes statement) (ps problems) {
 	id, ok := a.idOf(ctx, envelopeID)
 	if !ok {
 		return nil
 	}
 	if a.client == nil {
-		return errNoClient
+		ps.add(id, "", errNoClient)
+		return ps
 	}
-	if err := a.Track(ctx, id); err != nil {
-		return err
-	}
-	if err := a.record(ctx, id, hashes); err != nil {
-		return Problem{EnvelopeID: id, Reason: ReasonFailed, Err: err}
-	}
+	ps.add(id, "", a.mark(ctx, known, id))
+	ps.add(id, "", a.record(ctx, id, hashes))
 	out := a.settle(ctx, id, nil)
-	if out.open {
-		out.problems.add(id, "", errStillOpen)
+	if ps = append(ps, out.problems...); out.open {
+		ps.add(id, "", errStillOpen)
 	}
-	a.logProblems(ctx, out.problems)
-	return out.problems.worthRetrying()
+	a.logProblems(ctx, ps)
+	return ps
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -179,6 +180,9 @@ func TestWhatARetryCannotMendIsRecordedAndAcknowledged(t *testing.T) {
 		require.NoError(t, w.SignAll(id))
 		require.NoError(t, w.archive().Dispatch(t.Context(), w.completion(id)))
 		assert.Contains(t, w.check(), "a.pdf: seal-failed")
+		w.Advance(400 * day)
+		w.sync()
+		assert.Contains(t, w.check(), "a.pdf: deleted")
 	})
 	t.Run("not permitted", func(t *testing.T) {
 		w := newWorld(t)
@@ -212,6 +216,46 @@ func TestWhatARetryCanMendIsAnError(t *testing.T) {
 	w := newWorld(t)
 	require.NoError(t, os.WriteFile(w.dir, nil, 0o600))
 	require.ErrorContains(t, w.archive().Dispatch(t.Context(), w.completion(w.complete())), w.dir)
+}
+
+func TestTheCertificateIsKeptWhenOnlyTheAuditTrailFails(t *testing.T) {
+	var downloads atomic.Int32
+	w := newWorld(t, bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+			if isDownload(r) && downloads.Add(1) == 2 {
+				rw.WriteHeader(http.StatusBadGateway)
+				return
+			}
+			next.ServeHTTP(rw, r)
+		})
+	}))
+	id := w.send()
+	require.NoError(t, w.DelaySignedCopies(id, day))
+	require.NoError(t, w.SignAll(id))
+	require.Error(t, w.archive().Dispatch(t.Context(), w.completion(id)))
+	assert.Equal(t, []string{"audit-trail.json: failed", "contract.pdf: preparing"}, w.check())
+}
+
+func TestEvidenceThatIsKnownToDifferIsNotAskedFor(t *testing.T) {
+	w := newWorld(t)
+	e := w.completion(w.complete())
+	e.EvidenceCertificate.SHA256, e.EvidenceCertificate.AuditTrailSHA256 = strings.Repeat("0", 64), strings.Repeat("1", 64)
+	require.ErrorIs(t, w.archive().Dispatch(t.Context(), e), client.ErrHashMismatch)
+	assert.Zero(t, w.Calls()["downloadEvidenceCertificate"])
+}
+
+func TestAMalformedCompletionIsStoredIfWhatMattersCanBeRead(t *testing.T) {
+	w := newWorld(t)
+	id := w.complete()
+	malformed := func(old, replacement string) (e *events.Malformed) {
+		_, err := events.Parse([]byte(strings.Replace(string(w.completion(id).Raw), old, replacement, 1)))
+		require.ErrorAs(t, err, &e)
+		return e
+	}
+	require.Error(t, w.archive().Dispatch(t.Context(), malformed(`"signedSha256":`, `"signedSha256":7,"was":`)), "its hashes would be lost")
+	assert.True(t, w.manifest(id).Files[0].Unconfirmed)
+	require.NoError(t, w.archive().Dispatch(t.Context(), malformed(`"deletesAt":`, `"deletesAt":7,"was":`)))
+	assert.False(t, w.manifest(id).Files[0].Unconfirmed)
 }
 
 func TestOtherEvents(t *testing.T) {

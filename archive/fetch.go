@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -36,7 +35,7 @@ func (f *folder) fetchMissing(ctx context.Context, documents map[string]client.D
 		return nil
 	})
 	for _, s := range f.signed {
-		if s.good || s.err != nil {
+		if !s.wanted() {
 			continue
 		}
 		transfers.Go(func() error {
@@ -69,17 +68,46 @@ func (f *folder) fetchSigned(ctx context.Context, s *slot, doc client.Document) 
 	return f.downloadSigned(ctx, s, client.Document{ID: doc.ID}) // it needed none after all
 }
 
+var errDiffers = fmt.Errorf("%w: it differs from the copy that was downloaded before", client.ErrHashMismatch)
+
+// downloadSigned has only earlier downloads to judge an unconfirmed file by. One that
+// differs from the manifest's is taken only if a second download agrees with it.
 func (f *folder) downloadSigned(ctx context.Context, s *slot, doc client.Document) error {
+	var earlier []string
+	if len(s.want) == 0 && s.file != nil && !f.hashes.contradict(s.Item, s.file.SHA256) {
+		earlier = []string{s.file.SHA256}
+	}
+	hash, err := f.downloadSignedOnce(ctx, s, doc, earlier)
+	if errors.Is(err, errDiffers) {
+		_, err = f.downloadSignedOnce(ctx, s, doc, append(earlier, hash))
+	}
+	return err
+}
+
+func (f *folder) downloadSignedOnce(ctx context.Context, s *slot, doc client.Document, earlier []string) (hash string, err error) {
 	want := ""
 	if hashes := slices.Compact(slices.Clone(s.want)); len(hashes) == 1 {
 		want = hashes[0]
 	}
-	d := f.newDraft(ctx, f.path(s))
+	d, err := f.newDraft(f.path(s))
+	if err != nil {
+		return "", err
+	}
+	defer d.discard()
 	got, err := f.client.DownloadSigned(ctx, f.id, doc, d, want)
-	if err == nil && len(s.want) == 0 {
+	switch {
+	case err != nil, len(s.want) > 0:
+	case f.hashes.contradict(s.Item, got.SHA256):
+		err = errDisowned
+	case len(earlier) > 0 && !slices.Contains(earlier, got.SHA256):
+		err = errDiffers
+	default:
 		err = f.checkNothingBetter(ctx, s)
 	}
-	return s.commit(d, got, err)
+	if err == nil {
+		err = s.commit(ctx, d, got)
+	}
+	return got.SHA256, err
 }
 
 // checkNothingBetter keeps an unconfirmed download from replacing a file that
@@ -101,12 +129,12 @@ func (f *folder) checkNothingBetter(ctx context.Context, s *slot) error {
 	return cmp.Or(err, errOvertaken)
 }
 
-// commit stores the draft if its download succeeded and has a hash that bb-sign gave.
-func (s *slot) commit(d draft, got client.Download, err error) error {
-	if err == nil && len(s.want) > 0 && !slices.Contains(s.want, got.SHA256) {
-		err = fmt.Errorf("%w: got %s, want %s", client.ErrHashMismatch, got.SHA256, strings.Join(s.want, " or "))
+// commit stores a download, if it has a hash that bb-sign gave.
+func (s *slot) commit(ctx context.Context, d draft, got client.Download) error {
+	if err := s.checkHash(got.SHA256); err != nil {
+		return err
 	}
-	if err := d.end(err); err != nil {
+	if err := d.commit(ctx); err != nil {
 		return err
 	}
 	s.accept(got)
@@ -114,69 +142,9 @@ func (s *slot) commit(d draft, got client.Download, err error) error {
 	return nil
 }
 
-// fetchEvidence asks for links only when it must, since that adds a line to the
-// customer's audit trail. Asking for the status is free.
-func (f *folder) fetchEvidence(ctx context.Context) {
-	pair := [2]*slot{f.certificate, f.auditTrail}
-	settled := func() bool { return pair[0].good && pair[1].good }
-	if settled() {
-		return
-	}
-	err := f.learnEvidenceHashes(ctx)
-	if err != nil || settled() {
-		for _, s := range pair {
-			if !s.good {
-				s.err = pendingIfNotReady(err)
-			}
-		}
-		return
-	}
-
-	var drafts [2]draft
-	var writers [2]io.Writer
-	for i, s := range pair {
-		if !s.good {
-			drafts[i] = f.newDraft(ctx, f.path(s))
-			writers[i] = drafts[i]
-		}
-	}
-	got, err := f.client.DownloadEvidence(ctx, f.id, writers[0], writers[1])
-	for i, content := range []client.Download{got.Certificate, got.AuditTrail} {
-		if s := pair[i]; !s.good {
-			s.err = s.commit(drafts[i], content, pendingIfNotReady(err))
-		}
-	}
-}
-
-// learnEvidenceHashes returns nil if the certificate is issued. The status then has
-// hashes, by which a file that no manifest lists can turn out to be good.
-func (f *folder) learnEvidenceHashes(ctx context.Context) error {
-	status, err := f.client.GetEvidenceCertificate(ctx, f.id)
-	if err != nil {
-		return err
-	}
-	if status.Status != events.EvidenceStatusIssued {
-		reason := map[events.EvidenceStatus]Reason{
-			events.EvidenceStatusFailed:      ReasonCertificateFailed,
-			events.EvidenceStatusUnavailable: ReasonCertificateUnavailable,
-			events.EvidenceStatusExpired:     ReasonDeleted,
-		}[status.Status]
-		return because{cmp.Or(reason, ReasonCertificatePending), fmt.Errorf("the certificate's status is %q", status.Status)}
-	}
-	for s, hash := range map[*slot]string{f.certificate: status.SHA256, f.auditTrail: status.AuditTrailSHA256} {
-		if len(s.want) == 0 && hash != "" {
-			s.want = []string{strings.ToLower(hash)}
-			if err := f.inspect(ctx, s); err != nil {
-				return err
-			}
-		}
+func (s *slot) checkHash(hash string) error {
+	if len(s.want) > 0 && !slices.Contains(s.want, hash) {
+		return fmt.Errorf("%w: got %s, want %s", client.ErrHashMismatch, hash, strings.Join(s.want, " or "))
 	}
 	return nil
-}
-
-func pendingIfNotReady(err error) error {
-	if errors.Is(err, client.ErrNotReady) {
-		return because{ReasonCertificatePending, err}
-	}
-	return err
 }

@@ -19,22 +19,25 @@ const maxPasses = 4
 
 var errOvertaken = errors.New("another process changed the envelope's folder meanwhile")
 
-// keep brings a completed envelope's folder up to date. Files whose hashes are in
-// distrusted are fetched again.
+// keep brings a completed envelope's folder up to date.
 //
 // With no lock between processes, one may overwrite the manifest of another that knew
 // more. So a manifest is always derived from the files and the recorded hashes, and is
 // derived again if those changed while it was being written.
-func (a *Archive) keep(ctx context.Context, id string, envelope *client.Envelope, distrusted []string) (out outcome) {
+func (a *Archive) keep(ctx context.Context, id string, envelope *client.Envelope) (out outcome) {
 	release, err := a.saving.acquire(ctx, id)
 	if err != nil {
 		out.problems.add(id, "", err)
 		return out
 	}
 	defer release()
+	if err := a.mark(ctx, markCompleted, id); err != nil {
+		out.problems.add(id, "", err)
+		return out
+	}
 
 	for range maxPasses {
-		f := &folder{Archive: a, id: id, envelope: envelope, distrusted: distrusted}
+		f := &folder{Archive: a, id: id, envelope: envelope}
 		err = f.update(ctx)
 		out = outcome{manifest: f.written, fetched: out.fetched + f.countFetched(), problems: f.problems()}
 		if !errors.Is(err, errOvertaken) {
@@ -43,7 +46,7 @@ func (a *Archive) keep(ctx context.Context, id string, envelope *client.Envelope
 	}
 	if err == nil && out.manifest.finished() {
 		err = a.mark(ctx, markStored, id)
-	} else {
+	} else if out.manifest != nil {
 		err = errors.Join(err, a.store.Delete(context.WithoutCancel(ctx), markStored.of(id)))
 	}
 	out.problems.add(id, "", err)
@@ -53,11 +56,11 @@ func (a *Archive) keep(ctx context.Context, id string, envelope *client.Envelope
 // A folder is one pass over an envelope's folder.
 type folder struct {
 	*Archive
-	id         string
-	envelope   *client.Envelope
-	distrusted []string
+	id       string
+	envelope *client.Envelope
 
 	hashes                  vouched
+	first                   bool // the folder has never had a manifest
 	signed                  []*slot
 	unlisted                error // why some documents are not in signed
 	certificate, auditTrail *slot
@@ -74,6 +77,9 @@ type slot struct {
 	fetched bool
 	err     error // why it is not good
 }
+
+// wanted reports whether the file is still to be fetched in this pass.
+func (s *slot) wanted() bool { return !s.good && s.err == nil }
 
 // accept records that the stored file has this content.
 func (s *slot) accept(content client.Download) {
@@ -96,9 +102,12 @@ func (f *folder) update(ctx context.Context) (err error) {
 		return err
 	}
 	earlier, err := f.readManifest(ctx, f.id)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errDamaged) {
-		earlier = nil
-	} else if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		var lost bool
+		lost, err = f.marked(ctx, markStored, f.id)
+		f.first = !lost
+	}
+	if err != nil && !errors.Is(err, errDamaged) {
 		return err
 	}
 	if err := f.recall(ctx, earlier); err != nil {
@@ -144,8 +153,9 @@ func (f *folder) recall(ctx context.Context, earlier *Manifest) error {
 	return f.inspect(ctx, f.slots()...)
 }
 
-// inspect finds out whether each slot's stored file is good. One that no manifest
-// lists is whole all the same: its writer was killed, or has not finished.
+// inspect finds out whether each slot's stored file is good. With no hash to judge
+// by, a file that no manifest lists is trusted only if none was ever written: its writer
+// was then killed, or has not finished, and files appear whole.
 func (f *folder) inspect(ctx context.Context, slots ...*slot) error {
 	for _, s := range slots {
 		if hashes := f.hashes[s.key()]; len(hashes) > 0 {
@@ -161,8 +171,8 @@ func (f *folder) inspect(ctx context.Context, slots ...*slot) error {
 			return err
 		}
 		s.exists = true
-		unchallenged := s.Kind == KindSigned && len(s.want) == 0 && !slices.Contains(f.distrusted, stored.SHA256) &&
-			(s.file == nil || s.file.SHA256 == stored.SHA256)
+		unchallenged := s.Kind == KindSigned && len(s.want) == 0 && !f.hashes.contradict(s.Item, stored.SHA256) &&
+			(f.first || s.file != nil && s.file.SHA256 == stored.SHA256)
 		if unchallenged || slices.Contains(s.want, stored.SHA256) {
 			s.accept(stored)
 		}

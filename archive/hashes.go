@@ -19,13 +19,16 @@ import (
 // so none can be lost to another process.
 const hashesFolder = stateFolder + "/hashes"
 
-// A statement is the hashes that bb-sign gave at one time, by Item.key.
+// A statement is the hashes that bb-sign gave at one time, by Item.key. Under
+// disownedKey it has a hash that verify-by-file did not know.
 type statement map[string]string
+
+func disownedKey(i Item) string { return "not " + i.key() }
 
 func statementOf(documents []events.WebhookEventDocument, evidence *events.WebhookEventEvidenceCertificate) statement {
 	s := statement{}
 	add := func(key, hash string) {
-		if hash != "" {
+		if key != "" && hash != "" {
 			s[strings.ToLower(key)] = strings.ToLower(hash)
 		}
 	}
@@ -62,6 +65,14 @@ func statementName(data []byte) string { return fmt.Sprintf("%x.json", sha256.Su
 
 // vouched is every hash that bb-sign has given for each file of an envelope.
 type vouched map[string][]string
+
+// contradict reports whether bb-sign has said that hash is not the item's.
+func (v vouched) contradict(i Item, hash string) bool {
+	if want := v[i.key()]; len(want) > 0 {
+		return !slices.Contains(want, hash)
+	}
+	return slices.Contains(v[disownedKey(i)], hash)
+}
 
 func (a *Archive) loadHashes(ctx context.Context, id string) (vouched, error) {
 	folder := hashesFolder + "/" + id

@@ -18,6 +18,8 @@ type mark string
 const (
 	// markKnown: the envelope exists, so Sync asks for it by id if the list drops it.
 	markKnown mark = stateFolder + "/known"
+	// markCompleted: likewise, and it completed, so Check expects a folder.
+	markCompleted mark = stateFolder + "/completed"
 	// markStored: it completed, and nothing more can be fetched for it.
 	markStored mark = stateFolder + "/stored"
 	// markUnsigned: it was cancelled or it expired, so it has no files.
@@ -26,7 +28,7 @@ const (
 	markAnnounced mark = stateFolder + "/announced"
 )
 
-var allMarks = []mark{markKnown, markStored, markUnsigned, markAnnounced}
+var allMarks = []mark{markKnown, markCompleted, markStored, markUnsigned, markAnnounced}
 
 func (m mark) of(id string) string { return string(m) + "/" + id }
 

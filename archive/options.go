@@ -16,7 +16,8 @@ type Option func(*Archive)
 // WithOnClosed tells your application of each envelope that completes, is cancelled
 // or expires, whether an event or Sync found it. The call follows the attempt to
 // store the files, and is made even if that failed. It is repeated until it has once
-// returned nil, so it runs at least once, and for several envelopes at a time.
+// returned nil, so it runs at least once, and for several envelopes at a time. Its
+// context ends after five minutes at most.
 func WithOnClosed(f func(context.Context, *client.Envelope) error) Option {
 	return func(a *Archive) { a.onClosed = f }
 }

@@ -18,7 +18,8 @@ type Report struct {
 	Open int
 	// Files is how many Sync fetched, or Check found intact.
 	Files int
-	// Unconfirmed is how many of Check's intact files bb-sign has not vouched for.
+	// Unconfirmed is how many signed PDFs that bb-sign has not vouched for Check found, or
+	// Sync left in the envelopes that it worked on.
 	Unconfirmed int
 	// Problems is sorted by envelope and file.
 	Problems []Problem

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/events"
@@ -30,7 +31,7 @@ func (a *Archive) settle(ctx context.Context, id string, envelope *client.Envelo
 	case isOpen(envelope):
 		return outcome{open: true}
 	case envelope.Status == events.EnvelopeStatusCompleted:
-		out = a.keep(ctx, id, envelope, nil)
+		out = a.keep(ctx, id, envelope)
 	default:
 		out.problems.add(id, "", a.mark(ctx, markUnsigned, id))
 	}
@@ -57,7 +58,12 @@ func (a *Archive) announce(ctx context.Context, id string, envelope *client.Enve
 	return a.mark(context.WithoutCancel(ctx), markAnnounced, id)
 }
 
+// callbackTimeout keeps one stuck callback from ending all catching up.
+const callbackTimeout = 5 * time.Minute
+
 func (a *Archive) callOnClosed(ctx context.Context, envelope *client.Envelope) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, callbackTimeout)
+	defer cancel()
 	defer func() {
 		if v := recover(); v != nil {
 			err = fmt.Errorf("panic: %v\n%s", v, debug.Stack())

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"io"
 
 	"github.com/binary-bridges-co/bb-sign-go/client"
@@ -12,15 +11,17 @@ import (
 
 // A Store holds an archive's files. It asks only for what a bucket can do, so that
 // replicas can share one. Names are slash-separated paths. Its methods are called
-// concurrently, and each must see what an earlier one did.
+// concurrently, and each must see what an earlier one did. No call waits for another,
+// so a store may limit how many run at once.
 type Store interface {
 	// Put makes or replaces a file, whole or not at all, and returns once it is
-	// durable. If reading content fails, it must change nothing and return an error.
-	Put(ctx context.Context, name string, content io.Reader) error
+	// durable. The content is already complete and checked.
+	Put(ctx context.Context, name string, content io.ReadSeeker) error
 	// Open returns a file's content, or an error that is [io/fs.ErrNotExist].
 	Open(ctx context.Context, name string) (io.ReadCloser, error)
 	// List returns the base names of the files and folders directly in a folder,
-	// where "" is the top. A folder that does not exist is empty.
+	// where "" is the top. A folder that does not exist is empty, but a store that
+	// does not exist yet may give [io/fs.ErrNotExist].
 	List(ctx context.Context, folder string) ([]string, error)
 	// Delete removes a file. One that does not exist is no error.
 	Delete(ctx context.Context, name string) error
@@ -57,35 +58,3 @@ func (a *Archive) measure(ctx context.Context, name string) (client.Download, er
 	size, err := io.Copy(hash, file)
 	return client.Download{Size: size, SHA256: hex.EncodeToString(hash.Sum(nil))}, err
 }
-
-// A draft is a file on its way into the store, where it appears only on commit.
-type draft struct {
-	*io.PipeWriter
-	put chan error
-}
-
-func (a *Archive) newDraft(ctx context.Context, name string) draft {
-	r, w := io.Pipe()
-	d := draft{w, make(chan error, 1)}
-	go func() {
-		err := a.store.Put(ctx, name, r)
-		r.CloseWithError(err)
-		d.put <- err
-	}()
-	return d
-}
-
-// end commits the draft, unless there is a reason not to, which it then returns.
-func (d draft) end(reason error) error {
-	if reason == nil {
-		_ = d.Close()
-		return <-d.put
-	}
-	_ = d.CloseWithError(errAbandoned) // not the reason itself, which a store could take for io.EOF
-	if err := <-d.put; err == nil {
-		return errors.Join(reason, errors.New("the store ignored the failure, and may have kept a partial file"))
-	}
-	return reason
-}
-
-var errAbandoned = errors.New("the download did not succeed")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"time"
@@ -60,7 +61,7 @@ func (a *Archive) sync(ctx, confirming context.Context) (Report, error) {
 		return Report{}, errNoClient
 	}
 	inv, err := a.takeInventory(ctx)
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Report{}, fmt.Errorf("archive: reading the store: %w", err)
 	}
 	run := &syncRun{Archive: a, inventory: inv, listed: map[string]listing{}}
@@ -71,9 +72,10 @@ func (a *Archive) sync(ctx, confirming context.Context) (Report, error) {
 
 	report := a.forEach(ctx, run.candidates(), func(id string) Report { return a.reportOn(ctx, run.visit(ctx, id)) })
 	if a.verifyQuota != nil {
-		folders, err := a.idsIn(ctx, "")
+		completed, err := a.idsIn(ctx, string(markCompleted))
 		listErr = errors.Join(listErr, err)
-		for id := range folders {
+		report.Unconfirmed = 0
+		for id := range completed {
 			if confirming.Err() == nil {
 				report.add(a.reportOn(ctx, a.confirmStored(ctx, id)))
 			}
@@ -90,6 +92,13 @@ func (a *Archive) reportOn(ctx context.Context, out outcome) Report {
 	r := Report{Files: out.fetched, Problems: out.problems}
 	if out.open {
 		r.Open = 1
+	}
+	if out.manifest != nil {
+		for _, file := range out.manifest.Files {
+			if file.Unconfirmed {
+				r.Unconfirmed++
+			}
+		}
 	}
 	return r
 }
@@ -138,7 +147,7 @@ func (r *syncRun) candidates() []string {
 	for id := range r.listed {
 		ids[id] = true
 	}
-	for _, remembered := range []nameSet{r.marks[markKnown], r.folders} {
+	for _, remembered := range []nameSet{r.marks[markKnown], r.marks[markCompleted], r.folders} {
 		for id := range remembered {
 			if !r.done(id) {
 				ids[id] = true
@@ -154,7 +163,7 @@ func (r *syncRun) visit(ctx context.Context, id string) (out outcome) {
 		return out
 	}
 	var untracked error
-	if !r.marks[markKnown][id] {
+	if !l.completed && !r.marks[markKnown][id] {
 		untracked = r.mark(ctx, markKnown, id)
 	}
 	if out.open = l.open; !l.open {

@@ -26,7 +26,7 @@ func TestSyncStoresWhatIsLackingAndThenOnlyLists(t *testing.T) {
 
 	var progress [][2]int
 	report := w.sync(archive.WithProgress(func(done, total int) { progress = append(progress, [2]int{done, total}) }))
-	assert.Equal(t, archive.Report{Envelopes: 4, Open: 1, Files: 7}, report)
+	assert.Equal(t, archive.Report{Envelopes: 4, Open: 1, Files: 7, Unconfirmed: 3}, report)
 	assert.Equal(t, [][2]int{{0, 4}, {1, 4}, {2, 4}, {3, 4}, {4, 4}}, progress)
 	whole := w.contents()
 
@@ -53,7 +53,7 @@ func TestSyncAsksByIDForWhatLeftTheList(t *testing.T) {
 		require.NoError(t, w.SignAll(id))
 	}
 	w.Advance(2 * day)
-	assert.Equal(t, archive.Report{Envelopes: 3, Files: 9}, w.sync())
+	assert.Equal(t, archive.Report{Envelopes: 3, Files: 9, Unconfirmed: 3}, w.sync())
 	assert.Equal(t, archive.Report{}, w.sync())
 }
 
@@ -86,7 +86,9 @@ func TestOnClosedIsRepeatedUntilItSucceeds(t *testing.T) {
 	w := newWorld(t)
 	id := w.complete()
 	calls := 0
-	flaky := archive.WithOnClosed(func(context.Context, *client.Envelope) error {
+	flaky := archive.WithOnClosed(func(ctx context.Context, _ *client.Envelope) error {
+		_, bounded := ctx.Deadline()
+		assert.True(t, bounded, "a stuck callback must not stop Run for good")
 		switch calls++; calls {
 		case 1:
 			return errors.Join(errors.New("no such row"), client.ErrNotFound)
@@ -103,6 +105,15 @@ func TestOnClosedIsRepeatedUntilItSucceeds(t *testing.T) {
 	assert.Equal(t, 3, calls)
 }
 
+func TestOnClosedFiresWhenTheStoreIsBroken(t *testing.T) {
+	w := newWorld(t)
+	require.NoError(t, os.WriteFile(w.dir, nil, 0o600))
+	id := w.complete()
+	var app ledger
+	require.Error(t, w.archive(app.option()).Dispatch(t.Context(), w.completion(id)))
+	assert.Contains(t, app.statuses, id)
+}
+
 func TestOneBadEnvelopeDoesNotStopTheRest(t *testing.T) {
 	w := newWorld(t)
 	for range 5 {
@@ -113,7 +124,7 @@ func TestOneBadEnvelopeDoesNotStopTheRest(t *testing.T) {
 	assert.Equal(t, 12, report.Files)
 	require.Len(t, report.Problems, 1)
 	require.ErrorContains(t, report.Err(), report.Problems[0].EnvelopeID+": failed: client: ListEnvelopeDocuments")
-	assert.Equal(t, archive.Report{Envelopes: 5, Files: 3}, w.sync())
+	assert.Equal(t, archive.Report{Envelopes: 5, Files: 3, Unconfirmed: 1}, w.sync())
 }
 
 func TestSyncDoesWhatItCanWithoutTheList(t *testing.T) {
@@ -138,8 +149,8 @@ func TestAnInterruptedSyncGoesOnNextTime(t *testing.T) {
 		}
 	})).Sync(ctx)
 	require.ErrorIs(t, err, context.Canceled)
-	assert.Equal(t, archive.Report{Envelopes: 4, Files: 12}, first)
-	assert.Equal(t, archive.Report{Envelopes: 10, Files: 18}, w.sync())
+	assert.Equal(t, archive.Report{Envelopes: 4, Files: 12, Unconfirmed: 4}, first)
+	assert.Equal(t, archive.Report{Envelopes: 10, Files: 18, Unconfirmed: 6}, w.sync())
 }
 
 func TestRunOutlivesAFailedSync(t *testing.T) {
@@ -170,6 +181,23 @@ func TestVerifyByFile(t *testing.T) {
 	assert.False(t, w.manifest(id).Files[0].Unconfirmed)
 	w.sync(archive.WithVerifyByFile())
 	assert.Equal(t, 2, w.Calls()["verifyDocumentFile"])
+}
+
+func TestAFileThatVerifyByFileRejectedStaysRejected(t *testing.T) {
+	w := newWorld(t)
+	id := w.send("a.pdf")
+	require.NoError(t, w.FailCertificate(id))
+	require.NoError(t, w.SignAll(id))
+	good := w.completion(id).Documents[0].SignedSHA256
+	w.CorruptNextDownload()
+	w.sync()
+	w.Advance(100 * day)
+	w.sync(archive.WithVerifyByFile())
+	assert.Contains(t, w.check(), "a.pdf: hash-mismatch")
+
+	w.Advance(day)
+	require.NoError(t, w.archive().Dispatch(t.Context(), w.event(id, events.TypeDocumentRestored)))
+	assert.Equal(t, good, w.contents()[id+"/a.pdf"])
 }
 
 func TestVerifyByFileKeepsToTheRateLimit(t *testing.T) {

@@ -162,3 +162,7 @@ func (l *ledger) option() archive.Option {
 		return nil
 	})
 }
+
+func isDownload(r *http.Request) bool {
+	return r.Method == http.MethodGet && r.Header.Get("Authorization") == ""
+}

@@ -42,6 +42,9 @@ func (c *Client) DownloadSigned(ctx context.Context, envelopeID string, doc Docu
 		if errors.Is(err, ErrNotPermitted) && d.DownloadURL != "" {
 			err = ErrNotReady // the link to the original shows that we may download
 		}
+		if errors.Is(err, ErrNotReady) && d.Original.Availability == AvailabilityDeleted {
+			err = ErrDeleted
+		}
 		return link{d.SignedURL, strings.Join(wantSHA256, "")}, err
 	})
 }
@@ -55,8 +58,8 @@ func (c *Client) DownloadOriginal(ctx context.Context, envelopeID string, doc Do
 }
 
 // DownloadEvidence streams an envelope's evidence certificate and its audit trail,
-// and checks both against bb-sign's hashes. A nil writer skips its file. After any
-// error, discard what was written.
+// and checks both against bb-sign's hashes. A nil writer skips its file. After an
+// error, discard what was written, except a certificate that the result describes.
 //
 // Asking for the links adds an event to the envelope's audit trail, so one call gets
 // both files. Unless the certificate is ISSUED, the error is [ErrNotReady].
@@ -87,10 +90,7 @@ func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certif
 		return EvidenceDownload{}, err
 	}
 	trail, err := download(auditTrail, func() link { return link{links.AuditTrailURL, links.AuditTrailSHA256} })
-	if err != nil {
-		return EvidenceDownload{}, err
-	}
-	return EvidenceDownload{pdf, trail}, nil
+	return EvidenceDownload{pdf, trail}, err
 }
 
 func (c *Client) downloadDocument(ctx context.Context, op, envelopeID string, doc Document, w io.Writer, choose func(Document) (link, error)) (Download, error) {

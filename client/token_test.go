@@ -138,7 +138,7 @@ func TestATokenSourcesFailureIsRetriedAndCleaned(t *testing.T) {
 		f, asked := newFake(t, success), 0
 		f.connect(t, []client.Option{client.WithTokenSource(tokenFunc(func() (*oauth2.Token, error) {
 			asked++
-			return nil, &oauth2.RetrieveError{Response: &http.Response{StatusCode: 503}, Body: []byte("client_secret=hunter2")}
+			return nil, &oauth2.RetrieveError{Response: &http.Response{StatusCode: http.StatusServiceUnavailable}, Body: []byte("client_secret=hunter2")}
 		}))})
 		require.EqualError(t, f.read(t.Context()), "client: GetEnvelope: getting a token: the token endpoint answered 503 Service Unavailable")
 		assert.Equal(t, 4, asked)

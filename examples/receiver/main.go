@@ -43,7 +43,10 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	signed := archive.New(c, archive.Dir(cmp.Or(os.Getenv("ARCHIVE_DIR"), "signed")), archive.WithOnClosed(updateContract))
+	signed := archive.New(c, archive.Dir(cmp.Or(os.Getenv("ARCHIVE_DIR"), "signed")),
+		archive.WithOnClosed(updateContract),
+		archive.WithVerifyByFile(), // for files whose event was lost; with replicas, on one only
+	)
 	return serve(ctx, listener, os.Getenv("BBSIGN_WEBHOOK_SECRET"), signed)
 }
 

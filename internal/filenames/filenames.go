@@ -58,6 +58,9 @@ func fold(name string) string {
 	return norm.NFD.String(cases.Fold().String(strings.ToUpper(norm.NFD.String(name))))
 }
 
+// windowsShortName is the form of the alias that NTFS gives to a longer name.
+var windowsShortName = regexp.MustCompile(`^([^ .]{1,6})~([0-9]+)$`)
+
 var windowsDevice = regexp.MustCompile(`(?i)^(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[0-9¹²³]) *(\.|$)`)
 
 func safe(name, suffix string) string {
@@ -70,13 +73,16 @@ func safe(name, suffix string) string {
 	if stem == "" {
 		stem = "document"
 	}
+	room := maxBytes - len(suffix) - len(ext)
+	stem = windowsShortName.ReplaceAllString(shorten(stem, room), "${1}_$2")
 	if windowsDevice.MatchString(stem) {
-		stem = "_" + stem
-	}
-	if room := maxBytes - len(suffix) - len(ext); len(stem) > room {
-		stem = strings.ToValidUTF8(stem[:room], "")
+		stem = shorten("_"+stem, room)
 	}
 	return stem + suffix + ext
+}
+
+func shorten(text string, bytes int) string {
+	return strings.ToValidUTF8(text[:min(len(text), bytes)], "")
 }
 
 func replaceUnsafe(r rune) rune {
