@@ -42,7 +42,7 @@ lacks. A run that is stopped or fails in part is continued by the next.`,
 		if err := makeWritable(args[0]); err != nil {
 			return err
 		}
-		bar := newProgress("Syncing")
+		bar := &progress{label: "Syncing"}
 		report, err := openArchive(c, args[0], append(options(), archive.WithProgress(bar.show))...).Sync(cmd.Context())
 		bar.clear()
 		if err != nil {
@@ -84,7 +84,7 @@ func check(ctx context.Context, dir string) (archive.Report, error) {
 	if err := requireFolder(dir); err != nil {
 		return archive.Report{}, err
 	}
-	bar := newProgress("Checking")
+	bar := &progress{label: "Checking"}
 	defer bar.clear()
 	report, err := openArchive(nil, dir, archive.WithProgress(bar.show)).Check(ctx)
 	if err == nil && report.Envelopes == 0 { // such as a volume that is not mounted

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"net"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -68,7 +69,6 @@ func (e *emulation) run(cmd *cobra.Command) error {
 		return fmt.Errorf("%w: choose another --port", err)
 	}
 	defer srv.Close()
-	context.AfterFunc(cmd.Context(), srv.Close) // frees a request of the page that waits for a delivery
 	for _, url := range e.forwardTo {
 		if _, err := srv.TrySubscribe(strings.TrimSpace(url), bbsigntest.WithSecret(key)); err != nil {
 			return fmt.Errorf("--forward-to: %w\nGive a URL such as http://localhost:8080/webhooks/bb-sign, or name its host in --allow-host", err)
@@ -89,7 +89,13 @@ func (e *emulation) run(cmd *cobra.Command) error {
 	if err := announce(cmd, settings, "http://"+l.Addr().String()); err != nil {
 		return err
 	}
-	return serveUntil(cmd.Context(), l, page.New(srv, page.Secret{Value: key, Hidden: !generated}))
+	server := newServer(page.New(srv, page.Secret{Value: key, Hidden: !generated}))
+	// Nothing here outlives the process, so there is nothing to wait for.
+	context.AfterFunc(cmd.Context(), func() { _ = server.Close() })
+	if err := server.Serve(l); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
 }
 
 func announce(cmd *cobra.Command, settings map[string]string, pageURL string) error {

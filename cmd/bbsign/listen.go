@@ -14,9 +14,8 @@ import (
 // shutdownGrace fits within the 30 seconds that orchestrators commonly allow.
 const shutdownGrace = 25 * time.Second
 
-// serveUntil serves until ctx ends, and then lets the requests under way finish.
-func serveUntil(ctx context.Context, l net.Listener, h http.Handler) error {
-	server := &http.Server{
+func newServer(h http.Handler) *http.Server {
+	return &http.Server{
 		Handler:           h,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,
@@ -24,6 +23,10 @@ func serveUntil(ctx context.Context, l net.Listener, h http.Handler) error {
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 	}
+}
+
+// serveUntil serves until ctx ends, and then lets the requests under way finish.
+func serveUntil(ctx context.Context, l net.Listener, server *http.Server) error {
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(l) }()
 	select {

@@ -3,7 +3,6 @@ package main_test
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
+	main "github.com/binary-bridges-co/bb-sign-go/cmd/bbsign"
 )
 
 const (
@@ -27,17 +27,13 @@ const (
 	hostile = "Lease\x1b[2J\u009b\n\u202efdp"
 )
 
-var binary string
+// asCommand, in the environment, makes the test binary be the command. Unlike a
+// separate build, that is covered by -race.
+const asCommand = "BBSIGN_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "bbsign")
-	if err != nil {
-		panic(err)
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	binary = filepath.Join(dir, "bbsign.exe")
-	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v: %s", err, out))
+	if os.Getenv(asCommand) != "" {
+		os.Exit(main.Run())
 	}
 	m.Run()
 }
@@ -55,7 +51,7 @@ func newShell(t *testing.T, opts ...bbsigntest.Option) shell {
 	t.Parallel()
 	srv := bbsigntest.NewServer(opts...)
 	t.Cleanup(srv.Close)
-	return shell{t: t, srv: srv, dir: t.TempDir(), env: append(os.Environ(),
+	return shell{t: t, srv: srv, dir: t.TempDir(), env: append(os.Environ(), asCommand+"=1", "GORACE=atexit_sleep_ms=0",
 		"BBSIGN_BASE_URL="+srv.URL, "BBSIGN_TOKEN_URL="+srv.TokenURL, "BBSIGN_CLIENT_ID="+srv.ClientID,
 		"BBSIGN_CLIENT_SECRET="+srv.ClientSecret, "BBSIGN_WEBHOOK_SECRET="+webhookSecret)}
 }
@@ -113,6 +109,8 @@ func (o *output) String() string {
 }
 
 func (s shell) start(args ...string) *process {
+	binary, err := os.Executable()
+	require.NoError(s.t, err)
 	p := &process{t: s.t, cmd: exec.CommandContext(s.t.Context(), binary, args...)}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = s.dir, s.env, strings.NewReader(s.stdin), &p.stdout, &p.stderr
 	require.NoError(s.t, p.cmd.Start())
@@ -120,12 +118,13 @@ func (s shell) start(args ...string) *process {
 	return p
 }
 
-// await waits for a pattern on standard error, and returns its last group.
+// await waits for a pattern in the output, and returns its last group.
 func (p *process) await(pattern string) string {
 	p.t.Helper()
 	re := regexp.MustCompile(pattern)
-	require.EventuallyWithT(p.t, func(t *assert.CollectT) { assert.Regexp(t, re, p.stderr.String()) }, 30*time.Second, 5*time.Millisecond)
-	return re.FindStringSubmatch(p.stderr.String())[re.NumSubexp()]
+	soFar := func() string { return p.stdout.String() + p.stderr.String() }
+	require.EventuallyWithT(p.t, func(t *assert.CollectT) { assert.Regexp(t, re, soFar()) }, 30*time.Second, 5*time.Millisecond)
+	return re.FindStringSubmatch(soFar())[re.NumSubexp()]
 }
 
 func (p *process) signal(sig os.Signal) {

@@ -14,8 +14,6 @@ type progress struct {
 	bar   *progressbar.ProgressBar
 }
 
-func newProgress(label string) *progress { return &progress{label: label} }
-
 // show ignores errors, since the work matters more than its picture.
 func (p *progress) show(done, total int) {
 	if p.bar == nil && total > 0 && term.IsTerminal(int(os.Stderr.Fd())) {

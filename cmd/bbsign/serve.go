@@ -86,7 +86,7 @@ func (r *receiver) run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	var syncing sync.WaitGroup
 	syncing.Go(func() { _ = signed.Run(ctx, r.syncEvery) }) // ends only with ctx
-	err = serveUntil(ctx, l, r.routes(h))                   // callbacks run within their requests
+	err = serveUntil(ctx, l, newServer(r.routes(h)))        // callbacks run within their requests
 	stop()
 	syncing.Wait()
 	return err

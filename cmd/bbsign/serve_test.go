@@ -42,7 +42,7 @@ func TestFromSendToACheckedArchive(t *testing.T) {
 	defer proxy.Close()
 	emulator := s.start("emulate", "--port", "0", "--page-port", "0", "--forward-to", proxy.URL)
 	page := emulator.await(`page is at (\S+)`)
-	s = s.with(strings.Fields(strings.ReplaceAll(emulator.stdout.String(), "export ", ""))...)
+	s = s.with(strings.Fields(strings.ReplaceAll(emulator.await(`(?:export .*\n){4}`), "export ", ""))...)
 	receiver, address := s.serve()
 	parsed, err := url.Parse(address)
 	require.NoError(t, err)
@@ -63,11 +63,14 @@ func TestFromSendToACheckedArchive(t *testing.T) {
 	assert.True(t, strings.HasPrefix(s.read("signed/"+id+"/annex.pdf"), s.read("annex.pdf")))
 }
 
-func TestEmulateShowsOnlyASecretThatItMade(t *testing.T) {
+func TestEmulateShowsASecretThatItMade(t *testing.T) {
 	s := newShell(t)
 	emulator := s.with("BBSIGN_WEBHOOK_SECRET=").start("emulate", "--port", "0", "--page-port", "0")
-	emulator.await("page is at")
-	assert.Regexp(t, `export BBSIGN_WEBHOOK_SECRET=\w{20}`, emulator.stdout.String())
+	assert.Greater(t, len(emulator.await(`export BBSIGN_WEBHOOK_SECRET=(\w+)\n`)), 20)
+}
+
+func TestEmulateFailsAtStart(t *testing.T) {
+	s := newShell(t)
 	assert.Contains(t, s.fails("emulate", "--port", "0", "--forward-to", "localhost:8080"), "http or https URL")
 	assert.Contains(t, s.fails("emulate", "--port", s.srv.URL[strings.LastIndex(s.srv.URL, ":")+1:]), "another --port")
 }

@@ -101,7 +101,7 @@ func (s Source) find(text string) (string, error) {
 		return "", errNotText
 	case len(lines) > 1:
 		return "", fmt.Errorf("has %d lines, and none is %s=value: keep only the secret", len(lines), s.Variable)
-	case assignment.MatchString(lines[0]) || strings.Contains(lines[0], s.Variable):
+	case assignment.MatchString(lines[0]) || strings.Contains(strings.ToUpper(lines[0]), s.Variable):
 		return "", fmt.Errorf("gives no value to %s: write %[1]s=value, or the secret alone", s.Variable)
 	}
 	return lines[0], nil

@@ -41,7 +41,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 
 func TestBadFileNamesTheCauseAndNotTheSecret(t *testing.T) {
 	for content, want := range map[string]string{
-		" \r\n":                            "is empty",
+		"\r\n":                             "is empty",
 		name + `=""`:                       "is empty",
 		name + "=":                         "gives no value",
 		"BBSIGN_CLIENT_SECRET=" + value:    "gives no value",
