@@ -6,6 +6,8 @@ replace github.com/binary-bridges-co/bb-sign-go => ../
 
 require (
 	github.com/binary-bridges-co/bb-sign-go v0.0.0-00010101000000-000000000000
+	github.com/chromedp/cdproto v0.160.1
+	github.com/chromedp/chromedp v0.24.0
 	github.com/oapi-codegen/runtime v1.9.1
 	github.com/standard-webhooks/standard-webhooks/libraries v1.3.0
 	github.com/stretchr/testify v1.12.1
