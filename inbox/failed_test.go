@@ -73,6 +73,21 @@ func TestUnreadableEventIsKeptUntilItCanBeRead(t *testing.T) {
 	})
 }
 
+// This reads the limit, since each run would wait for a poll.
+func TestRetryLeavesAnUnreadableEventItsRetries(t *testing.T) {
+	onBoth(t, func(t *testing.T, s store) {
+		box := s.open(t, new(tally))
+		accept(t, box, malformed("e"))
+		drain(t, box)
+
+		require.NoError(t, box.Retry(t.Context(), "e"))
+
+		var runsLeft int
+		require.NoError(t, s.connect(t).QueryRow("SELECT max_attempts - attempt FROM river_job").Scan(&runsLeft))
+		assert.Greater(t, runsLeft, len(inbox.DefaultRetryDelays()))
+	})
+}
+
 func TestRetryAndDiscardTouchOnlyFailedEvents(t *testing.T) {
 	onBoth(t, func(t *testing.T, s store) {
 		gate := newGate()

@@ -85,10 +85,11 @@ func lastError(job *rivertype.JobRow) string {
 }
 
 // Retry makes a failed event wait for a worker. River's JobRetry would do that to a
-// finished or discarded one too.
+// finished or discarded one too. The limit on runs never falls, since an event that
+// could not be read still has its retries.
 func (q *Queue) Retry(ctx context.Context, eventID string) error {
-	return q.updateFailed(ctx, "retrying", eventID,
-		fmt.Sprintf("state = 'available', finalized_at = NULL, max_attempts = attempt + %d", 1+crashAllowance))
+	limit := fmt.Sprintf("CASE WHEN max_attempts > attempt + %[1]d THEN max_attempts ELSE attempt + %[1]d END", 1+crashAllowance)
+	return q.updateFailed(ctx, "retrying", eventID, "state = 'available', finalized_at = NULL, max_attempts = "+limit)
 }
 
 // Discard erases a failed event but leaves its key, as a finished job. Deleting the
