@@ -181,18 +181,25 @@ func TestFinishedEventsGoAfterSevenDaysAndFailedOnesNever(t *testing.T) {
 	})
 }
 
-// If each call read every failed event, this would take over patience.
-func TestRetryFindsItsEventAmongManyFailedOnes(t *testing.T) {
+func TestRetryIsNoSlowerAmongManyFailedEvents(t *testing.T) {
 	onBoth(t, func(t *testing.T, s store) {
 		box := s.open(t, new(tally))
-		s.exec(t, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 30000) "+
+		fastest := func() time.Duration { // which a busy machine changes least
+			best := patience
+			for _, id := range numbered(100) {
+				began := time.Now()
+				require.ErrorIs(t, box.Retry(t.Context(), id), inbox.ErrNotFailed)
+				best = min(best, time.Since(began))
+			}
+			return best
+		}
+		amongNone := fastest()
+
+		s.exec(t, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10000) "+
 			"INSERT INTO river_job (kind, queue, max_attempts, state, finalized_at, args, unique_key) "+
 			"SELECT 'bbsign_event', 'bbsign', 1, 'cancelled', "+s.ago("1 hour")+", "+argsOf(s, "e")+", "+
 			s.pick("randomblob(32)", "sha256(int4send(i))")+" FROM n")
 
-		ctx := bounded(t)
-		for _, id := range numbered(5000) {
-			require.ErrorIs(t, box.Retry(ctx, id), inbox.ErrNotFailed)
-		}
+		assert.Less(t, fastest(), 10*amongNone+time.Millisecond)
 	})
 }
