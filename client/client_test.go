@@ -45,7 +45,7 @@ func TestSettingsComeFromTheEnvironmentAsPeopleSaveThem(t *testing.T) {
 	t.Setenv("BBSIGN_BASE_URL", f.url+"/gateway/sign/\r\n")
 	t.Setenv("BBSIGN_TOKEN_URL", f.url+"/token\n")
 	t.Setenv("BBSIGN_CLIENT_ID", " me")
-	t.Setenv("BBSIGN_CLIENT_SECRET", "mine\r\n")
+	t.Setenv("BBSIGN_CLIENT_SECRET", "\ufeffmine\r\n")
 	c, err := client.New()
 	require.NoError(t, err)
 	_, err = c.GetEnvelope(t.Context(), someID)

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/oauth2"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 // The defaults of a [Client].
@@ -94,7 +96,7 @@ func settingsFromEnv() settings {
 // check tidies the settings and returns the first fault in them.
 func (s *settings) check() error {
 	for _, text := range []*string{&s.apiURL, &s.tokenURL, &s.clientID, &s.clientSecret} {
-		*text = strings.TrimSpace(*text)
+		*text = setting.Trim(*text)
 	}
 	s.apiURL = strings.TrimRight(s.apiURL, "/")
 	if strings.EqualFold(s.apiURL, DefaultAPIURL) {

@@ -10,8 +10,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 const maxSignatureBytes = 8 << 10
@@ -49,11 +51,13 @@ func NewHandler(secret string, d Dispatcher, opts ...Option) (*Handler, error) {
 	for _, opt := range opts {
 		opt(h)
 	}
-	switch trimmed := strings.TrimSpace(secret); {
+	switch trimmed := setting.Trim(secret); {
 	case trimmed == "":
 		return nil, ErrSecretEmpty
 	case isQuoted(trimmed):
 		return nil, ErrSecretQuoted
+	case !utf8.ValidString(trimmed):
+		return nil, errors.New("webhooks: the secret is not UTF-8 text: it was decoded from base64, or saved as UTF-16")
 	case isNil(d):
 		return nil, errors.New("webhooks: the dispatcher is nil: pass webhooks.Callbacks, an archive or an inbox")
 	case h.now == nil:

@@ -74,6 +74,8 @@ func TestNewHandlerSaysWhatIsWrong(t *testing.T) {
 		{" \n", none, nil, "secret is empty"},
 		{`"` + secret + "\"\n", none, nil, "quotes"},
 		{"'" + secret + "'", none, nil, "quotes"},
+		{"\ufeff\r\n", none, nil, "secret is empty"},
+		{"\xff\xfec\x002\x00", none, nil, "UTF-16"},
 		{secret, nil, nil, "dispatcher is nil"},
 		{secret, (*rig)(nil), nil, "dispatcher is nil"},
 		{secret, webhooks.All(none, nil), nil, "dispatcher is nil"},

@@ -7,6 +7,8 @@ import (
 	"hash/maphash"
 	"strings"
 	"sync"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 // Keying an HMAC costs more than hashing a small event, so keyed ones are reused.
@@ -25,7 +27,7 @@ type keyedMAC struct {
 
 // computeMAC returns the HMAC-SHA256 of "t.body", or false for an empty secret.
 func computeMAC(secret, t string, body []byte) (sum mac, ok bool) {
-	secret = strings.TrimSpace(secret)
+	secret = setting.Trim(secret)
 	if secret == "" {
 		return sum, false
 	}

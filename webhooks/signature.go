@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 const (
@@ -38,7 +38,7 @@ func VerifyAt(signature string, body []byte, secret string, tolerance time.Durat
 // Parse verifies a delivery as [Verify] does and then decodes it as [events.Parse]
 // does, so the event's Raw is body itself. The error says why a delivery was refused.
 func Parse(signature string, body []byte, secret string) (events.Event, error) {
-	if strings.TrimSpace(secret) == "" {
+	if setting.Trim(secret) == "" {
 		return nil, fmt.Errorf("%w: %w", ErrSignatureMismatch, ErrSecretEmpty)
 	}
 	if _, err := authenticate(signature, body, time.Now(), secret, nil); err != nil {

@@ -108,6 +108,7 @@ func TestWindowIsInclusiveInWholeSeconds(t *testing.T) {
 func TestSecrets(t *testing.T) {
 	header := webhooks.Sign(nil, time.Now(), secret)
 	assert.True(t, webhooks.Verify(header, nil, " "+secret+"\r\n"))
+	assert.True(t, webhooks.Verify(header, nil, "\ufeff"+secret+"\r\n"), "as Notepad saves it")
 	assert.False(t, webhooks.Verify(header, []byte("\n"), secret), "a body is never trimmed")
 
 	mac := hmac.New(sha256.New, nil)
