@@ -38,6 +38,7 @@ func run() int {
 	root := rootCommand()
 	root.SetOut(terminal.Guard(os.Stdout))
 	root.SetErr(terminal.Guard(os.Stderr))
+	addBuiltIns(root)
 	slog.SetDefault(slog.New(slog.NewTextHandler(root.ErrOrStderr(), nil)))
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -76,24 +77,6 @@ Settings come from the environment:
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	return root
-}
-
-// group returns a command that only holds others. Unlike cobra's own, it fails on
-// a mistyped one.
-func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: name, Short: short, SuggestionsMinimumDistance: 2,
-		Args: func(cmd *cobra.Command, args []string) error {
-			err := cobra.NoArgs(cmd, args)
-			if err != nil && len(cmd.SuggestionsFor(args[0])) > 0 {
-				return fmt.Errorf("%w: did you mean %s?", err, strings.Join(cmd.SuggestionsFor(args[0]), " or "))
-			}
-			return err
-		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(commands...)
-	return cmd
 }
 
 func version() string {

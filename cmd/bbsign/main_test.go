@@ -108,13 +108,20 @@ func (o *output) String() string {
 	return o.text.String()
 }
 
-func (s shell) start(args ...string) *process {
+func (s shell) start(args ...string) *process { return s.prepare(args...).start() }
+
+// prepare returns a process whose streams can still be changed.
+func (s shell) prepare(args ...string) *process {
 	binary, err := os.Executable()
 	require.NoError(s.t, err)
 	p := &process{t: s.t, cmd: exec.CommandContext(s.t.Context(), binary, args...)}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = s.dir, s.env, strings.NewReader(s.stdin), &p.stdout, &p.stderr
-	require.NoError(s.t, p.cmd.Start())
-	s.t.Cleanup(func() { _ = p.cmd.Wait() })
+	return p
+}
+
+func (p *process) start() *process {
+	require.NoError(p.t, p.cmd.Start())
+	p.t.Cleanup(func() { _ = p.cmd.Wait() })
 	return p
 }
 
@@ -169,6 +176,7 @@ func TestVersionHelpAndCompletion(t *testing.T) {
 	s := newShell(t)
 	assert.Regexp(t, `^bbsign version (v\d+\.\d+\.\d+|\(devel\))`, s.ok("--version"))
 	assert.Contains(t, s.ok("envelopes", "send", "--help"), "Examples:")
+	assert.Contains(t, s.ok("help", "archive", "sync"), "--verify-by-file")
 	assert.Contains(t, s.ok("completion", "bash"), "__start_bbsign")
 	assert.Contains(t, s.ok("__complete", "trigger", "signer."), "signer.viewed")
 }
@@ -178,6 +186,9 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 	for line, want := range map[string]string{
 		"archive snyc x":       "did you mean sync?",
 		"emulte":               "did you mean emulate?",
+		"completion bsah":      "did you mean bash",
+		"help emulte":          "did you mean emulate?",
+		"help archive snyc":    "did you mean sync?",
 		"serve":                `"archive" not set`,
 		"envelopes send":       "either the PDFs",
 		"envelopes get":        "accepts 1 arg",
