@@ -13,12 +13,10 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/terminal"
 )
 
@@ -85,18 +83,4 @@ func version() string {
 		return "(unknown)"
 	}
 	return cmp.Or(info.Main.Version, "(devel)")
-}
-
-// explain words an error for someone who runs a command and writes no Go.
-func explain(err error) string {
-	text := strings.NewReplacer(", or pass client.WithCredentials", "", " or WithEndpoints", "", " or pass one to WithEndpoints", "").Replace(err.Error())
-	switch {
-	case errors.Is(err, client.ErrNotFound):
-		text += "\nCheck the id with 'bbsign envelopes list'. bb-sign also hides what the credential may not read."
-	case errors.Is(err, client.ErrArchived):
-		text += "\nRestore it in bb-sign's web app, which takes hours, and try again."
-	case errors.Is(err, syscall.ECONNREFUSED):
-		text += "\nNothing listens at that address: check it, and that the server is running."
-	}
-	return text
 }

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"syscall"
+
+	"github.com/binary-bridges-co/bb-sign-go/client"
+)
+
+// withoutGoAdvice drops the client's mentions of options that only a program can pass.
+var withoutGoAdvice = strings.NewReplacer(", or pass client.WithCredentials", "", " or WithEndpoints", "", " or pass one to WithEndpoints", "")
+
+// explain words an error for someone who runs a command and writes no Go.
+func explain(err error) string {
+	return strings.TrimSpace(withoutGoAdvice.Replace(err.Error()) + "\n" + advice(err))
+}
+
+// advice says what to do about a failure that any command may meet.
+func advice(err error) string {
+	var refusal client.Error
+	if e, ok := errors.AsType[*client.Error](err); ok {
+		refusal = *e
+	}
+	switch {
+	case refusal.Code == client.ErrorCodeWorkspaceNotFound:
+		return "Check --workspace, which also takes a workspace's name."
+	case refusal.Code == client.ErrorCodeQuotaExceeded:
+		return "Waiting does not help: ask bb-sign for a higher quota."
+	case refusal.Is(client.ErrNotFound) && refusal.Code == "":
+		return "Check BBSIGN_BASE_URL: that answer is not bb-sign's."
+	case errors.Is(err, client.ErrNotFound):
+		return "Check the id with 'bbsign envelopes list'. bb-sign also hides what the credential may not read."
+	case refusal.StatusCode == http.StatusConflict:
+		return "The envelope's state does not allow that: see it with 'bbsign envelopes get'."
+	case errors.Is(err, client.ErrArchived):
+		return "Restore it in bb-sign's web app, which takes hours, and try again."
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return "Nothing listens at that address: check it, and that the server is running."
+	}
+	return ""
+}

@@ -1,0 +1,24 @@
+package main_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
+	"github.com/binary-bridges-co/bb-sign-go/client"
+)
+
+func TestAdviceFitsTheRefusal(t *testing.T) {
+	const unknown = "3f8c1f0e-6b1d-4c57-9a53-0d6c7a1e2b44"
+	s := newShell(t)
+	signed := s.seedSigned(bbsigntest.Sample{})
+	assert.Contains(t, s.fails("envelopes", "get", unknown), "Check the id")
+	assert.Contains(t, s.fails(s.lease("--workspace", unknown)...), "Check --workspace")
+	assert.Contains(t, s.with("BBSIGN_BASE_URL="+s.srv.URL+"/api/v1").fails("envelopes", "list"), "Check BBSIGN_BASE_URL")
+	assert.Contains(t, s.fails("envelopes", "cancel", signed), "bbsign envelopes get")
+	assert.Contains(t, s.fails("envelopes", "send", "--from-draft", signed), "bbsign envelopes get")
+
+	s.srv.FailNext("uploadDocument", client.Error{StatusCode: 429, Code: client.ErrorCodeQuotaExceeded})
+	assert.Contains(t, s.fails(s.lease()...), "Waiting does not help")
+}
