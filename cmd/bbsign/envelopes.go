@@ -104,8 +104,12 @@ func cancelCommand() *cobra.Command {
 // showStatus prints the result of a command that changed an envelope.
 func showStatus(cmd *cobra.Command, id string, status events.EnvelopeStatus) error {
 	note(cmd, "The envelope is now "+string(status)+".")
-	return show(cmd, struct {
+	err := show(cmd, struct {
 		ID     string                `json:"id"`
 		Status events.EnvelopeStatus `json:"status"`
 	}{id, status}, row(id))
+	if err != nil {
+		return fmt.Errorf("%w\nOnly the printing failed, so do not run the command again. The envelope's id is %s", err, id)
+	}
+	return nil
 }

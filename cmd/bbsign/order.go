@@ -5,17 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/mail"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/binary-bridges-co/bb-sign-go/client"
-	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/terminal"
 )
 
 // An order is an envelope as it was typed.
@@ -87,48 +84,6 @@ func checkPDF(path string, info os.FileInfo) error {
 		err = errors.New("it is not a PDF, which starts with " + magic + ": export it as one")
 	}
 	return errors.Join(err, file.Close())
-}
-
-func parseSigners(typed []string, sequential bool) ([]client.CreateSignerSpec, error) {
-	if len(typed) == 0 {
-		return nil, errors.New("there is no signer: add --signer 'Ana Ruiz <ana@example.com>'")
-	}
-	var signers []client.CreateSignerSpec
-	var faults []error
-	for i, text := range typed {
-		signer, err := parseSigner(text)
-		if err == nil && slices.ContainsFunc(signers, func(s client.CreateSignerSpec) bool { return strings.EqualFold(s.Email, signer.Email) }) {
-			err = errors.New("the address is given twice")
-		}
-		if err != nil {
-			faults = append(faults, fmt.Errorf("signer %q: %w", text, err))
-		}
-		if sequential {
-			signer.SignOrder = int32(i + 1)
-		}
-		signers = append(signers, signer)
-	}
-	return signers, errors.Join(faults...)
-}
-
-// nameAndAddress leaves the name free, where net/mail would refuse "Ruiz, Ana" and
-// drop "(Legal)".
-var nameAndAddress = regexp.MustCompile(`^\s*"?([^<>]*?)"?\s*<\s*([^<>]*?)\s*>\s*$`)
-
-func parseSigner(text string) (none client.CreateSignerSpec, _ error) {
-	m := nameAndAddress.FindStringSubmatch(text)
-	if m == nil || strings.TrimSpace(m[1]) == "" {
-		return none, errors.New("write one name and address for each --signer, as 'Ana Ruiz <ana@example.com>'")
-	}
-	name, email := strings.TrimSpace(m[1]), m[2]
-	if terminal.Line(name+email) != name+email {
-		return none, errors.New("it has a control character")
-	}
-	_, domain, _ := strings.Cut(email, "@")
-	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email || !strings.Contains(domain, ".") {
-		return none, fmt.Errorf("%q is not an e-mail address", email)
-	}
-	return client.CreateSignerSpec{Name: name, Email: email}, nil
 }
 
 func parseLabels(typed []string) (map[string]string, error) {

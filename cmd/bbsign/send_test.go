@@ -63,6 +63,32 @@ func TestSendReportsEveryFaultBeforeAnyCall(t *testing.T) {
 	assert.Empty(t, s.srv.Calls())
 }
 
+func TestSendKeepsASignersNameAsTyped(t *testing.T) {
+	s := newShell(t)
+	for typed, want := range map[string]string{
+		`Ana "Nita" <a@example.com>`:           `Ana "Nita"`,
+		`"Nita" Ruiz <a@example.com>`:          `"Nita" Ruiz`,
+		`"Ruiz, Ana" <a@example.com>`:          "Ruiz, Ana",
+		"A@example.com <a@example.com>":        "A@example.com",
+		"Ana\u00a0<a@example.com\u00a0>\u00a0": "Ana",
+	} {
+		signer := decode[client.CreateEnvelopeRequest](t, s.ok(s.lease("--signer", typed, "--dry-run", "--json")...)).Signers[1]
+		assert.Equal(t, client.CreateSignerSpec{Name: want, Email: "a@example.com"}, signer)
+	}
+}
+
+func TestSendRefusesASignerWhoWouldGetNoMail(t *testing.T) {
+	s := newShell(t)
+	for typed, want := range map[string]string{
+		"Luis <luis@example.com\u200b>":           "invisible character",
+		"Luis <luis\u00a0p@example.com>":          "invisible character",
+		"luis@example.com, Eva <eva@example.com>": "one name and address",
+	} {
+		assert.Contains(t, s.fails(s.lease("--signer", typed)...), want)
+	}
+	assert.Empty(t, s.srv.Calls())
+}
+
 func TestSendSaysWhatExistsAfterAFailure(t *testing.T) {
 	t.Run("upload", func(t *testing.T) {
 		s := newShell(t)
@@ -80,6 +106,16 @@ func TestSendSaysWhatExistsAfterAFailure(t *testing.T) {
 		s := newShell(t)
 		s.srv.LoseNextReply("sendEnvelope")
 		assert.Contains(t, s.fails(s.lease()...), s.onlyEnvelope().ID+" exists and may have been sent")
+	})
+	t.Run("output that cannot be written", func(t *testing.T) {
+		s := newShell(t)
+		p := s.prepare(s.lease()...)
+		readOnly, err := os.Open(s.path("lease.pdf"))
+		require.NoError(t, err)
+		p.cmd.Stdout = readOnly
+		_, stderr := p.start().exits(1)
+		assert.Contains(t, stderr, s.onlyEnvelope().ID)
+		require.NoError(t, readOnly.Close())
 	})
 	t.Run("refused send, and the advice works", func(t *testing.T) {
 		s := newShell(t)
