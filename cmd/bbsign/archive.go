@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"slices"
@@ -74,21 +75,15 @@ func checkAndShow(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	if report.Unconfirmed > 0 {
-		defer note(cmd, fmt.Sprintf("bb-sign has not vouched for the hash of %s. To ask it: bbsign archive sync --verify-by-file %s", count(report.Unconfirmed, "file"), shellWord(dir)))
-	}
 	return showReport(cmd, dir, report, fmt.Sprintf("Checked %s and found %s intact.", count(report.Envelopes, "envelope"), count(report.Files, "file")))
 }
 
 func check(ctx context.Context, dir string) (archive.Report, error) {
-	if err := requireFolder(dir); err != nil {
-		return archive.Report{}, err
-	}
 	bar := &progress{label: "Checking"}
 	defer bar.clear()
 	report, err := openArchive(nil, dir, archive.WithProgress(bar.show)).Check(ctx)
-	if err == nil && report.Envelopes == 0 { // such as a volume that is not mounted
-		err = fmt.Errorf("%q holds no envelopes, so nothing was checked: check the path, or fill it with 'bbsign archive sync'", dir)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && report.Envelopes == 0 { // such as a volume that is not mounted
+		err = fmt.Errorf("%q is missing or holds no envelopes, so nothing was checked: check the path, or fill it with 'bbsign archive sync'", dir)
 	}
 	return report, err
 }
@@ -191,7 +186,7 @@ func openArchive(c *client.Client, dir string, opts ...archive.Option) *archive.
 	return archive.New(c, archive.Dir(dir), append(opts, archive.WithLogger(slog.New(slog.DiscardHandler)))...)
 }
 
-// requireFolder refuses a path that archive.Dir would take for an empty archive.
+// requireFolder refuses a mistyped path, which Save would create and Forget would accept.
 func requireFolder(dir string) error {
 	info, err := os.Stat(dir)
 	if err == nil && !info.IsDir() {

@@ -31,9 +31,10 @@ func TestSyncCheckRepairAndForget(t *testing.T) {
 func TestVerifyByFileConfirmsFiles(t *testing.T) {
 	s := newShell(t)
 	s.seedSigned(bbsigntest.Sample{})
-	s.ok("archive", "sync", "signed")
-	_, stderr := s.start("archive", "check", "signed").exits(0)
-	assert.Contains(t, stderr, "--verify-by-file")
+	for _, command := range []string{"sync", "check"} {
+		_, stderr := s.start("archive", command, "signed").exits(0)
+		assert.Contains(t, stderr, "--verify-by-file", command)
+	}
 	s.ok("archive", "sync", "signed", "--verify-by-file")
 	assert.Contains(t, s.ok("archive", "check", "signed", "--json"), `"unconfirmed": 0`)
 }
@@ -49,7 +50,8 @@ func TestPartialSyncFails(t *testing.T) {
 
 func TestCheckOfNothingFails(t *testing.T) {
 	s := newShell(t)
-	assert.Contains(t, s.fails("archive", "check", "typo"), "no archive folder")
+	assert.Contains(t, s.fails("archive", "check", "typo"), "check the path")
+	assert.Contains(t, s.fails("archive", "repair", "typo", s.seedSigned(bbsigntest.Sample{})), "no archive folder")
 	assert.Contains(t, s.fails("archive", "check", "."), "holds no envelopes")
 	assert.NoDirExists(t, s.path("typo"))
 }

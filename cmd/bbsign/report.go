@@ -41,6 +41,9 @@ func showReport(cmd *cobra.Command, dir string, r archive.Report, summary string
 		Unconfirmed int       `json:"unconfirmed"`
 		Problems    []problem `json:"problems"`
 	}{r.Envelopes, r.Open, r.Files, r.Unconfirmed, problems}, table...)
+	if r.Unconfirmed > 0 {
+		note(cmd, fmt.Sprintf("bb-sign has not vouched for the hash of %s. To ask it: bbsign archive sync --verify-by-file %s", count(r.Unconfirmed, "file"), shellWord(dir)))
+	}
 	if len(problems) > 0 {
 		err = errors.Join(err, fmt.Errorf("the archive has %s\n  %s", count(len(problems), "problem"), strings.Join(remedies, "\n  ")))
 	}
