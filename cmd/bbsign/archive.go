@@ -36,7 +36,7 @@ lacks. A run that is stopped or fails in part is continued by the next.`,
 	api, options := connectorFlags(cmd), archiveFlags(cmd)
 	jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, err := api.connect()
+		c, err := api.connect(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -100,7 +100,7 @@ the archive. With ids, it stores or repairs only those envelopes.`,
 	api, options := connectorFlags(cmd), archiveFlags(cmd)
 	jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, err := api.connect()
+		c, err := api.connect(cmd.Context())
 		if err != nil {
 			return err
 		}

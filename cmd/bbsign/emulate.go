@@ -53,7 +53,7 @@ The webhook secret is random, unless BBSIGN_WEBHOOK_SECRET or --secret-file fixe
 }
 
 func (e *emulation) run(cmd *cobra.Command) error {
-	key, err := e.secret.Read()
+	key, err := readWebhookSecret(cmd.Context(), e.secret)
 	generated := errors.Is(err, secret.ErrNotSet)
 	if generated {
 		key = rand.Text()

@@ -27,7 +27,7 @@ func withEnvelope(cmd *cobra.Command, run func(cmd *cobra.Command, c *client.Cli
 		if err != nil {
 			return err
 		}
-		c, err := api.connect()
+		c, err := api.connect(cmd.Context())
 		if err != nil {
 			return err
 		}

@@ -52,7 +52,7 @@ func (l *listing) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	c, err := l.api.connect()
+	c, err := l.api.connect(cmd.Context())
 	if err != nil {
 		return err
 	}

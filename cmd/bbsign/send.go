@@ -78,7 +78,7 @@ func (s *sending) run(cmd *cobra.Command) error {
 	if s.dryRun {
 		return show(cmd, req, row(fmt.Sprintf("Would send %q, with %s, to %s.", req.Title, count(len(s.files), "file"), count(len(req.Signers), "signer"))))
 	}
-	c, err := s.api.connect()
+	c, err := s.api.connect(cmd.Context())
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (s *sending) resume(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	c, err := s.api.connect()
+	c, err := s.api.connect(cmd.Context())
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (r *receiver) run(ctx context.Context) error {
 	case r.path == "" || !plainPath.MatchString(r.path):
 		return fmt.Errorf("--path %q is not a plain path, such as /webhooks/bb-sign", r.path)
 	}
-	latestSecret, err := r.secret.Follow(slog.Default())
+	latestSecret, err := interruptible(ctx, func() (func() string, error) { return r.secret.Follow(slog.Default()) })
 	if err != nil {
 		return offerFlag(err, "--secret-file")
 	}
@@ -95,7 +95,7 @@ func (r *receiver) run(ctx context.Context) error {
 // openArchive fails now on what would otherwise fail at the first signed contract.
 // An outage of bb-sign is no reason not to start.
 func (r *receiver) openArchive(ctx context.Context) (*archive.Archive, error) {
-	c, err := r.api.connect()
+	c, err := r.api.connect(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -29,12 +30,12 @@ func connectorFlags(cmd *cobra.Command) *connector {
 	return c
 }
 
-func (c *connector) connect() (*client.Client, error) {
+func (c *connector) connect(ctx context.Context) (*client.Client, error) {
 	id := strings.TrimSpace(os.Getenv("BBSIGN_CLIENT_ID"))
 	if id == "" {
 		return nil, errors.New("BBSIGN_CLIENT_ID is not set: set it and BBSIGN_CLIENT_SECRET to your API credentials, or to those that 'bbsign emulate' prints")
 	}
-	clientSecret, err := c.clientSecret.Read()
+	clientSecret, err := interruptible(ctx, c.clientSecret.Read)
 	if err != nil {
 		return nil, offerFlag(err, "--client-secret-file")
 	}
@@ -49,7 +50,7 @@ func offerFlag(err error, flag string) error {
 	return err
 }
 
-func readWebhookSecret(source *secret.Source) (string, error) {
-	key, err := source.Read()
+func readWebhookSecret(ctx context.Context, source *secret.Source) (string, error) {
+	key, err := interruptible(ctx, source.Read)
 	return key, offerFlag(err, "--secret-file")
 }

@@ -80,7 +80,7 @@ func (t *trigger) run(cmd *cobra.Command, typeName string) error {
 	}
 	key := rand.Text()
 	if !t.wrongSecret {
-		if key, err = readWebhookSecret(t.secret); err != nil {
+		if key, err = readWebhookSecret(cmd.Context(), t.secret); err != nil {
 			return err
 		}
 	}

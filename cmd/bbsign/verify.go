@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -33,11 +32,11 @@ func verifyCommand() *cobra.Command {
 	jsonFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		key, err := readWebhookSecret(source)
+		key, err := readWebhookSecret(cmd.Context(), source)
 		if err != nil {
 			return err
 		}
-		body, err := readBody(cmd.Context(), args)
+		body, err := interruptible(cmd.Context(), func() ([]byte, error) { return readBody(args) })
 		if err != nil {
 			return err
 		}
@@ -62,26 +61,12 @@ func headerValue(typed string) string {
 	return typed
 }
 
-// readBody gives up when ctx ends, which a read of a pipe would not.
-func readBody(ctx context.Context, args []string) ([]byte, error) {
-	var body []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		switch {
-		case len(args) == 1 && args[0] != "-":
-			body, err = os.ReadFile(args[0])
-		case term.IsTerminal(int(os.Stdin.Fd())):
-			err = errors.New("name the file that holds the body, or pipe the body in")
-		default:
-			body, err = io.ReadAll(os.Stdin)
-		}
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return body, err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+func readBody(args []string) ([]byte, error) {
+	switch {
+	case len(args) == 1 && args[0] != "-":
+		return os.ReadFile(args[0])
+	case term.IsTerminal(int(os.Stdin.Fd())):
+		return nil, errors.New("name the file that holds the body, or pipe the body in")
 	}
+	return io.ReadAll(os.Stdin)
 }
