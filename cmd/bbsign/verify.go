@@ -53,12 +53,13 @@ func verifyCommand() *cobra.Command {
 	return cmd
 }
 
-// headerValue drops the name from a header that was pasted whole.
+// headerValue drops the name and the quotes from a header that was pasted with them.
 func headerValue(typed string) string {
-	if name, value, ok := strings.Cut(typed, ":"); ok && strings.EqualFold(strings.TrimSpace(name), webhooks.SignatureHeader) {
-		return value
+	const wrapping = "\"' \t\r\n"
+	if name, value, ok := strings.Cut(typed, ":"); ok && strings.EqualFold(strings.Trim(name, wrapping), webhooks.SignatureHeader) {
+		typed = value
 	}
-	return typed
+	return strings.Trim(typed, wrapping)
 }
 
 func readBody(args []string) ([]byte, error) {

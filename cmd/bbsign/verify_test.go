@@ -20,6 +20,7 @@ func TestVerifyAcceptsAGoodDelivery(t *testing.T) {
 	s.write("body.json", captured)
 	header := webhooks.Sign([]byte(captured), time.Now(), webhookSecret)
 	assert.Equal(t, "Verified: webhook.test evt-1\n", s.ok("verify", "--signature", "x-bbsign-signature: "+header+"\r\n", "body.json"))
+	s.ok("verify", "--signature", `"`+header+`"`, "body.json") // as a log quotes it
 
 	s.stdin = captured
 	old := webhooks.Sign([]byte(captured), time.Now().Add(-time.Hour), webhookSecret)
