@@ -85,6 +85,8 @@ func (e *emulation) run(cmd *cobra.Command) error {
 	}
 	if generated { // one that was given may be real, so it is never shown
 		settings[e.secret.Variable] = key
+	} else {
+		note(cmd, "The settings leave out the webhook secret that you gave: give your receiver the same "+e.secret.Variable+".")
 	}
 	if err := announce(cmd, settings, "http://"+l.Addr().String()); err != nil {
 		return err

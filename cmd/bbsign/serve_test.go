@@ -69,6 +69,14 @@ func TestEmulateShowsASecretThatItMade(t *testing.T) {
 	assert.Greater(t, len(emulator.await(`export BBSIGN_WEBHOOK_SECRET=(\w+)\n`)), 20)
 }
 
+func TestEmulateSaysThatItLeftOutAGivenSecret(t *testing.T) {
+	emulator := newShell(t).start("emulate", "--port", "0", "--page-port", "0")
+	emulator.await("page is at")
+	emulator.signal(os.Interrupt)
+	_, stderr := emulator.exits(0)
+	assert.Contains(t, stderr, "the same BBSIGN_WEBHOOK_SECRET")
+}
+
 func TestEmulateFailsAtStart(t *testing.T) {
 	s := newShell(t)
 	assert.Contains(t, s.fails("emulate", "--port", "0", "--forward-to", "localhost:8080"), "http or https URL")
