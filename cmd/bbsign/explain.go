@@ -28,10 +28,9 @@ func advice(err error) string {
 		return "Check --workspace, which also takes a workspace's name."
 	case refusal.Code == client.ErrorCodeQuotaExceeded:
 		return "Waiting does not help: ask bb-sign for a higher quota."
-	case refusal.Is(client.ErrNotFound) && refusal.Code == "":
-		return "Check BBSIGN_BASE_URL: that answer is not bb-sign's."
 	case errors.Is(err, client.ErrNotFound):
-		return "Check the id with 'bbsign envelopes list'. bb-sign also hides what the credential may not read."
+		return "Check the id with 'bbsign envelopes list': bb-sign also hides what the credential may not read.\n" +
+			"If the list is not found either, check that BBSIGN_BASE_URL has no path such as /api/v1."
 	case refusal.StatusCode == http.StatusConflict:
 		return "The envelope's state does not allow that: see it with 'bbsign envelopes get'."
 	case errors.Is(err, client.ErrArchived):

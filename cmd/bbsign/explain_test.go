@@ -15,7 +15,7 @@ func TestAdviceFitsTheRefusal(t *testing.T) {
 	signed := s.seedSigned(bbsigntest.Sample{})
 	assert.Contains(t, s.fails("envelopes", "get", unknown), "Check the id")
 	assert.Contains(t, s.fails(s.lease("--workspace", unknown)...), "Check --workspace")
-	assert.Contains(t, s.with("BBSIGN_BASE_URL="+s.srv.URL+"/api/v1").fails("envelopes", "list"), "Check BBSIGN_BASE_URL")
+	assert.Contains(t, s.with("BBSIGN_BASE_URL="+s.srv.URL+"/api/v1").fails("envelopes", "list"), "BBSIGN_BASE_URL has no path")
 	assert.Contains(t, s.fails("envelopes", "cancel", signed), "bbsign envelopes get")
 	assert.Contains(t, s.fails("envelopes", "send", "--from-draft", signed), "bbsign envelopes get")
 
