@@ -41,7 +41,15 @@ func newFake(t testing.TB, api http.HandlerFunc) *fake {
 	t.Helper()
 	f := &fake{url: "http://127.0.0.1"}
 	pipes := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-	srv := &http.Server{Handler: f.route(api), ErrorLog: log.New(io.Discard, "", 0)}
+	var open sync.WaitGroup
+	srv := &http.Server{Handler: f.route(api), ErrorLog: log.New(io.Discard, "", 0), ConnState: func(_ net.Conn, state http.ConnState) {
+		switch state {
+		case http.StateNew:
+			open.Add(1)
+		case http.StateClosed:
+			open.Done()
+		}
+	}}
 	go func() { _ = srv.Serve(pipes) }()
 	transport := &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
 		if f.unreachable.Add(-1) >= 0 {
@@ -52,6 +60,7 @@ func newFake(t testing.TB, api http.HandlerFunc) *fake {
 	t.Cleanup(func() {
 		transport.CloseIdleConnections()
 		require.NoError(t, srv.Close())
+		open.Wait() // a connection may linger, and synctest's clock stops with the test
 	})
 	f.connect(t, []client.Option{client.WithHTTPClient(&http.Client{Transport: transport})})
 	return f
