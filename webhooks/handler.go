@@ -30,7 +30,7 @@ type Handler struct {
 	secret         func() string // a function, so that printing a Handler cannot show it
 	furtherSecrets func() []string
 	dispatcher     Dispatcher
-	now            func() time.Time
+	clock          func() time.Time // nil for the real one
 	log            *slog.Logger
 	maxBodyBytes   int64
 	timeout        time.Duration
@@ -44,7 +44,6 @@ func NewHandler(secret string, d Dispatcher, opts ...Option) (*Handler, error) {
 	h := &Handler{
 		secret:       func() string { return secret },
 		dispatcher:   d,
-		now:          time.Now,
 		maxBodyBytes: DefaultMaxBodyBytes,
 		timeout:      DefaultTimeout,
 	}
@@ -60,8 +59,6 @@ func NewHandler(secret string, d Dispatcher, opts ...Option) (*Handler, error) {
 		return nil, errors.New("webhooks: the secret is not UTF-8 text: it was decoded from base64, or saved as UTF-16")
 	case isNil(d):
 		return nil, errors.New("webhooks: the dispatcher is nil: pass webhooks.Callbacks, an archive or an inbox")
-	case h.now == nil:
-		return nil, errors.New("webhooks: WithClock: the clock is nil")
 	case h.maxBodyBytes <= 0:
 		return nil, errors.New("webhooks: WithMaxBodyBytes: the limit must be positive")
 	case h.timeout <= 0:
@@ -119,7 +116,11 @@ func (h *Handler) receive(ctx context.Context, signature string, body []byte) er
 	if h.furtherSecrets != nil {
 		further = h.furtherSecrets()
 	}
-	now := h.now()
+	now := time.Now()
+	deadline := now.Add(h.timeout)
+	if h.clock != nil {
+		now = h.clock()
+	}
 	place, err := authenticate(signature, body, now, h.secret(), further)
 	if err != nil {
 		return err
@@ -134,11 +135,11 @@ func (h *Handler) receive(ctx context.Context, signature string, body []byte) er
 	} else if err != nil {
 		return err
 	}
-	return h.handleOnce(ctx, event, now)
+	return h.handleOnce(ctx, event, now, deadline)
 }
 
 // handleOnce dispatches an event unless a copy of it was handled or is being.
-func (h *Handler) handleOnce(ctx context.Context, event events.Event, now time.Time) error {
+func (h *Handler) handleOnce(ctx context.Context, event events.Event, now, deadline time.Time) error {
 	meta := event.Metadata()
 	r, first, err := h.runs.join(meta.EventID, now)
 	switch {
@@ -146,7 +147,7 @@ func (h *Handler) handleOnce(ctx context.Context, event events.Event, now time.T
 		return err
 	case first:
 		defer h.runs.finish(r, now)
-		r.err = h.dispatch(ctx, event)
+		r.err = h.dispatch(ctx, event, deadline)
 		err = r.err
 	default:
 		err = r.wait(ctx)
@@ -157,7 +158,7 @@ func (h *Handler) handleOnce(ctx context.Context, event events.Event, now time.T
 	return nil
 }
 
-func (h *Handler) dispatch(ctx context.Context, event events.Event) error {
+func (h *Handler) dispatch(ctx context.Context, event events.Event, deadline time.Time) error {
 	switch e := event.(type) {
 	case *events.Malformed:
 		h.logger().WarnContext(ctx, "bb-sign event cannot be read; a newer SDK may be needed", "event_id", e.EventID, "error", e.Error())
@@ -166,7 +167,7 @@ func (h *Handler) dispatch(ctx context.Context, event events.Event) error {
 			h.logger().WarnContext(ctx, "bb-sign event has no envelope, so it is treated as a test event", "event_id", e.EventID, "type", e.Type)
 		}
 	}
-	callbackCtx := &callbackContext{request: ctx, deadline: time.Now().Add(h.timeout)}
+	callbackCtx := &callbackContext{request: ctx, deadline: deadline}
 	defer callbackCtx.end()
 	return dispatchSafely(callbackCtx, h.dispatcher, event)
 }

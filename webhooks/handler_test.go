@@ -81,7 +81,6 @@ func TestNewHandlerSaysWhatIsWrong(t *testing.T) {
 		{secret, webhooks.All(none, nil), nil, "dispatcher is nil"},
 		{secret, none, webhooks.WithTimeout(0), "WithTimeout"},
 		{secret, none, webhooks.WithMaxBodyBytes(0), "WithMaxBodyBytes"},
-		{secret, none, webhooks.WithClock(nil), "WithClock"},
 	} {
 		if tc.opt == nil {
 			tc.opt = webhooks.WithLogger(nil)

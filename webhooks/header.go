@@ -66,12 +66,12 @@ func decodeMAC(value string) (sum mac, ok bool) {
 	return sum, err == nil
 }
 
-func (h header) fresh(tolerance time.Duration, now time.Time) bool {
+func (h *header) fresh(tolerance time.Duration, now time.Time) bool {
 	age, window := now.Unix()-h.unix, int64(tolerance/time.Second)
 	return tolerance >= 0 && -window <= age && age <= window
 }
 
-func (h header) staleError(now time.Time) error {
+func (h *header) staleError(now time.Time) error {
 	off, side := now.Unix()-h.unix, "behind"
 	if off < 0 {
 		off, side = -off, "ahead of"

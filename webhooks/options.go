@@ -24,7 +24,7 @@ func WithSecretFunc(secrets func() []string) Option {
 // WithClock sets the clock that judges signatures and ages event ids. The default
 // is [time.Now].
 func WithClock(now func() time.Time) Option {
-	return func(h *Handler) { h.now = now }
+	return func(h *Handler) { h.clock = now }
 }
 
 // WithLogger sets where the causes of refusals and failures go. The default is

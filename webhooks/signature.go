@@ -86,7 +86,7 @@ func authenticate(signature string, body []byte, now time.Time, secret string, f
 const noMatch = math.MaxInt
 
 // match returns the place among the v1 values of the first that secret made.
-func (h header) match(body []byte, secret string) int {
+func (h *header) match(body []byte, secret string) int {
 	want, ok := computeMAC(secret, h.t, body)
 	if !ok {
 		return noMatch
