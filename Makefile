@@ -16,7 +16,7 @@ test: ## Run the tests; they need no server
 	@$(call each,$(MODULES),go test ./...)
 
 test-extra: ## Run the framework and end-to-end tests; they need Chromium
-	@$(call each,$(EXTRA_MODULES),go test ./...)
+	@$(call each,$(EXTRA_MODULES),go test -count=1 ./...)
 
 race: ## Run the tests with the race detector
 	@$(call each,$(MODULES) examples/frameworks,go test -race ./...)
@@ -35,7 +35,7 @@ generate-check: generate ## Fail if generation changes anything
 	@test -z "$$(git status --porcelain -- '*.gen.go' | tee /dev/stderr)"
 
 bench: ## Time the receiver against its peers
-	cd e2e && go test -run '^$$' -bench . -cpu 1,2 ./speed
+	for cores in 1 2; do GOMAXPROCS=$$cores go -C e2e test -run '^$$' -bench . -benchtime 31x ./speed || exit; done
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$(@F)))

@@ -1,6 +1,7 @@
 package speed_test
 
 import (
+	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -29,6 +30,7 @@ func BenchmarkVerify(b *testing.B) {
 	for _, s := range sizes {
 		b.Run(s.name, func(b *testing.B) {
 			all := deliveries(b, s, varieties)
+			keyed, prefix, sum := hmac.New(sha256.New, []byte(secret)), []byte("1793697300."), []byte(nil)
 			race(b, s.calls(),
 				plain("ours", func(i int) error {
 					if d := &all[i%varieties]; !webhooks.Verify(d.signature, d.body, secret) {
@@ -39,6 +41,15 @@ func BenchmarkVerify(b *testing.B) {
 				plain("stripe", func(i int) error {
 					d := &all[i%varieties]
 					return webhook.ValidatePayload(d.body, d.signature, secret)
+				}),
+				plain("hmac", func(i int) error { // the least that any verifier on crypto/hmac must do
+					keyed.Reset()
+					keyed.Write(prefix)
+					keyed.Write(all[i%varieties].body)
+					if sum = keyed.Sum(sum[:0]); time.Now().IsZero() {
+						return errors.New("no clock")
+					}
+					return nil
 				}),
 				plain("sha256", func(i int) error {
 					if sha256.Sum256(all[i%varieties].body) == [sha256.Size]byte{} {
