@@ -28,9 +28,10 @@ func TestTheREADMEsCodeIsATestedProgram(t *testing.T) {
 func TestTheManualsLinksLeadToFiles(t *testing.T) {
 	pages, err := filepath.Glob("docs/*.md")
 	require.NoError(t, err)
+	code := regexp.MustCompile("(?s)```.*?```|`.*?`")
 	relativeLink := regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]*)?\)`)
 	for _, page := range append(pages, "README.md") {
-		for _, link := range relativeLink.FindAllStringSubmatch(read(t, page), -1) {
+		for _, link := range relativeLink.FindAllStringSubmatch(code.ReplaceAllString(read(t, page), ""), -1) {
 			_, err := os.Stat(filepath.Join(filepath.Dir(page), link[1]))
 			require.NoError(t, err, "in %s", page)
 		}
