@@ -48,7 +48,7 @@ func TestWhatTheRootRequires(t *testing.T) {
 func TestBuildsForOtherSystemsWithoutCgo(t *testing.T) {
 	for _, target := range [][]string{{"GOOS=windows", "GOARCH=amd64"}, {"GOOS=darwin", "GOARCH=arm64"}} {
 		s := checkout(t)
-		s.env = append(target, "CGO_ENABLED=0")
+		s.env = append([]string{"CGO_ENABLED=0"}, target...)
 		s.run(t, "go", "build", "./...")
 		s.run(t, "go", "-C", "inbox", "build", "./...")
 	}

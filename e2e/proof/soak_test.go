@@ -104,7 +104,6 @@ func (s *sender) sendOne() error {
 	case n < 995:
 		return s.expect(http.StatusUnauthorized, sign(fresh)+string(bytes.Repeat([]byte(",v2=x"), 2000)), len(fresh), fresh)
 	}
-	defer s.hangUp()
 	return s.expect(http.StatusRequestEntityTooLarge, sign(fresh), 2<<20, fresh)
 }
 
@@ -126,6 +125,9 @@ func (s *sender) expect(status int, signature string, length int, body []byte) (
 		return err
 	}
 	defer answer.Body.Close()
+	if answer.Close { // as after an oversized request, whose rest is never read
+		s.hangUp()
+	}
 	if answer.StatusCode != status {
 		return fmt.Errorf("answered %d, want %d", answer.StatusCode, status)
 	}
