@@ -7,13 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
-	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 const maxSignatureBytes = 8 << 10
@@ -50,13 +47,9 @@ func NewHandler(secret string, d Dispatcher, opts ...Option) (*Handler, error) {
 	for _, opt := range opts {
 		opt(h)
 	}
-	switch trimmed := setting.Trim(secret); {
-	case trimmed == "":
-		return nil, ErrSecretEmpty
-	case isQuoted(trimmed):
-		return nil, ErrSecretQuoted
-	case !utf8.ValidString(trimmed):
-		return nil, errors.New("webhooks: the secret is not UTF-8 text: it was decoded from base64, or saved as UTF-16")
+	switch err := checkSecret(secret); {
+	case err != nil:
+		return nil, err
 	case isNil(d):
 		return nil, errors.New("webhooks: the dispatcher is nil: pass webhooks.Callbacks, an archive or an inbox")
 	case h.maxBodyBytes <= 0:
@@ -65,11 +58,6 @@ func NewHandler(secret string, d Dispatcher, opts ...Option) (*Handler, error) {
 		return nil, errors.New("webhooks: WithTimeout: the timeout must be positive")
 	}
 	return h, nil
-}
-
-func isQuoted(s string) bool {
-	const quotes = "\"'`“”‘’"
-	return strings.TrimLeft(s, quotes) != s && strings.TrimRight(s, quotes) != s
 }
 
 // Receive handles one delivery for a server that is not built on net/http. Pass the
@@ -123,10 +111,13 @@ func (h *Handler) receive(ctx context.Context, signature string, body []byte) er
 	}
 	place, err := authenticate(signature, body, now, h.secret(), further)
 	if err != nil {
+		if fault := checkFurther(further); fault != nil && errors.Is(err, ErrSignatureMismatch) {
+			return fmt.Errorf("%w: %w", err, fault)
+		}
 		return err
 	}
 	if place > 0 {
-		h.warnOfRotation(ctx, now)
+		h.warnOfRotation(ctx, now, further)
 	}
 
 	event, err := events.Parse(bytes.Clone(body))
@@ -174,10 +165,13 @@ func (h *Handler) dispatch(ctx context.Context, event events.Event, deadline tim
 
 // warnOfRotation speaks once an hour at most. bb-sign signs with the new secret
 // first, so a match further on means that ours is the old one.
-func (h *Handler) warnOfRotation(ctx context.Context, now time.Time) {
+func (h *Handler) warnOfRotation(ctx context.Context, now time.Time, further []string) {
 	last := h.rotationWarnedAt.Load()
 	if now.Sub(time.Unix(last, 0)) >= time.Hour && h.rotationWarnedAt.CompareAndSwap(last, now.Unix()) {
 		h.logger().WarnContext(ctx, "bb-sign webhook secret was rotated: the one in use ends within 24 h, so deploy the new one")
+		if fault := checkFurther(further); fault != nil {
+			h.logger().ErrorContext(ctx, "bb-sign webhook secret cannot be used", "error", fault)
+		}
 	}
 }
 

@@ -245,6 +245,17 @@ func TestRotation(t *testing.T) {
 	})
 }
 
+func TestAFurtherSecretThatKeptItsQuotesIsNamed(t *testing.T) {
+	r := newRig(t, webhooks.Callbacks{}, webhooks.WithSecretFunc(func() []string { return []string{"", `"newer"`} }))
+	require.NoError(t, r.Receive(t.Context(), webhooks.Sign(probe(1), time.Now(), "newer", secret), probe(1)))
+	assert.Contains(t, r.log.String(), "wrapped in quotes", "while the old secret still works")
+
+	err := r.Receive(t.Context(), webhooks.Sign(probe(2), time.Now(), "newer"), probe(2))
+	require.ErrorIs(t, err, webhooks.ErrSignatureMismatch)
+	require.ErrorIs(t, err, webhooks.ErrSecretQuoted)
+	assert.NotContains(t, r.log.String(), "newer")
+}
+
 func TestAMalformedEventDoesNotVanish(t *testing.T) {
 	body := bytes.Replace(fixture(t, events.TypeSignerSigned), []byte(`"signOrder": 1`), []byte(`"signOrder": "first"`), 1)
 

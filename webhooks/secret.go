@@ -1,0 +1,37 @@
+package webhooks
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
+)
+
+var errSecretNotText = errors.New("webhooks: the secret is not UTF-8 text: it was decoded from base64, or saved as UTF-16")
+
+// checkSecret says why secret cannot be what bb-sign showed.
+func checkSecret(secret string) error {
+	const quotes = "\"'`“”‘’"
+	switch s := setting.Trim(secret); {
+	case s == "":
+		return ErrSecretEmpty
+	case strings.TrimLeft(s, quotes) != s && strings.TrimRight(s, quotes) != s:
+		return ErrSecretQuoted
+	case !utf8.ValidString(s):
+		return errSecretNotText
+	}
+	return nil
+}
+
+// checkFurther returns the first fault among the secrets from WithSecretFunc, which
+// NewHandler never sees.
+func checkFurther(secrets []string) error {
+	for _, secret := range secrets {
+		if err := checkSecret(secret); err != nil && !errors.Is(err, ErrSecretEmpty) {
+			return fmt.Errorf("WithSecretFunc: %w", err)
+		}
+	}
+	return nil
+}
