@@ -46,7 +46,7 @@ func gateway(t *testing.T, h *webhooks.Handler, inBase64 bool) http.HandlerFunc 
 	function := lambda.NewHandler(frameworks.Lambda(h))
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		req := aws.APIGatewayV2HTTPRequest{Headers: map[string]string{}, Body: string(body), IsBase64Encoded: inBase64}
+		req := aws.APIGatewayV2HTTPRequest{Version: "2.0", Headers: map[string]string{}, Body: string(body), IsBase64Encoded: inBase64}
 		req.RequestContext.HTTP.Method = r.Method
 		for name, values := range r.Header {
 			req.Headers[strings.ToLower(name)] = strings.Join(values, ",")
@@ -104,7 +104,14 @@ func TestEachReceiver(t *testing.T) {
 			assert.Equal(t, http.StatusOK, answer(sent, secret))
 			assert.Equal(t, http.StatusInternalServerError, answer(bbsigntest.NewEvent(events.TypeEnvelopeExpired), secret))
 			require.Len(t, received, 1)
-			assert.Equal(t, sent, <-received, "later requests have not overwritten it")
+			assert.Equal(t, sent, <-received)
 		})
 	}
+}
+
+func TestLambdaNamesAnotherPayloadFormat(t *testing.T) {
+	h, err := webhooks.NewHandler("the secret", webhooks.Callbacks{})
+	require.NoError(t, err)
+	_, err = lambda.NewHandler(frameworks.Lambda(h)).Invoke(t.Context(), []byte(`{"httpMethod":"POST","body":"{}"}`))
+	require.ErrorContains(t, err, "payload format 2.0")
 }

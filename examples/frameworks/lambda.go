@@ -3,6 +3,7 @@ package frameworks
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -12,12 +13,15 @@ import (
 )
 
 // Lambda returns the function to give to lambda.Start, for a function URL or an API
-// Gateway HTTP API.
+// Gateway HTTP API with payload format 2.0.
 //
 // Each instance has its own memory of event ids, so callbacks see more repeats than on
 // a server. Give NewHandler a WithTimeout below the function's own timeout.
 func Lambda(h *webhooks.Handler) func(context.Context, aws.APIGatewayV2HTTPRequest) (aws.APIGatewayV2HTTPResponse, error) {
 	return func(ctx context.Context, req aws.APIGatewayV2HTTPRequest) (aws.APIGatewayV2HTTPResponse, error) {
+		if req.Version != "2.0" {
+			return aws.APIGatewayV2HTTPResponse{}, errors.New("the request is not in payload format 2.0: use a function URL, or set the integration's payloadFormatVersion")
+		}
 		if req.RequestContext.HTTP.Method != http.MethodPost {
 			return aws.APIGatewayV2HTTPResponse{StatusCode: http.StatusMethodNotAllowed}, nil
 		}
