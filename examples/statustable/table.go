@@ -13,7 +13,11 @@ import (
 // Events come repeated and in any order, and each shows the envelope as it was at some
 // moment. But a status only moves forwards, so keeping the furthest one is right. In SQL:
 //
-//	UPDATE contracts SET status = $2, stage = $3 WHERE envelope_id = $1 AND stage < $3
+//	INSERT INTO statuses (envelope_id, status, stage) VALUES ($1, $2, $3)
+//	ON CONFLICT (envelope_id) DO UPDATE SET status = $2, stage = $3 WHERE statuses.stage < $3
+//
+// It inserts because an event can arrive before the application has stored the id. To
+// learn of envelopes that closed during an outage, see archive.WithOnClosed.
 type table struct {
 	mu       sync.Mutex
 	statuses map[string]events.EnvelopeStatus

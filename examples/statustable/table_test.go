@@ -23,12 +23,16 @@ func TestAnyOrderEndsAtTheLastStatus(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for last, want := range map[events.Type]events.EnvelopeStatus{
+		events.TypeEnvelopeSent:      events.EnvelopeStatusSent,
 		events.TypeSignerSigned:      events.EnvelopeStatusInProgress,
 		events.TypeEnvelopeCompleted: events.EnvelopeStatusCompleted,
 		events.TypeEnvelopeCancelled: events.EnvelopeStatusCancelled,
 		events.TypeEnvelopeExpired:   events.EnvelopeStatusExpired,
 	} {
-		history := []events.Event{event(events.TypeEnvelopeSent), event(events.TypeEnvelopeSent), event(events.TypeSignerSigned), event(last)}
+		history := []events.Event{event(events.TypeEnvelopeSent), event(last), event(last)}
+		if last != events.TypeEnvelopeSent {
+			history = append(history, event(events.TypeSignerSigned))
+		}
 		for range 50 {
 			contracts := &table{statuses: map[string]events.EnvelopeStatus{}}
 			for _, i := range random.Perm(len(history)) {
