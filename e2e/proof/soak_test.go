@@ -92,22 +92,32 @@ func (s *sender) sendOne() error {
 	case n < 600 || s.last == nil:
 		s.last = fresh
 		s.good.Add(1)
-		return s.expect(http.StatusOK, sign(fresh), len(fresh), fresh)
+		return s.expect(http.StatusOK, sign(fresh), sized(fresh))
 	case n < 750:
-		return s.expect(http.StatusOK, sign(s.last), len(s.last), s.last)
+		return s.expect(http.StatusOK, sign(s.last), sized(s.last))
 	case n < 850:
-		return s.expect(http.StatusUnauthorized, sign(s.last), len(fresh), fresh)
+		return s.expect(http.StatusUnauthorized, sign(s.last), sized(fresh))
 	case n < 920:
-		return s.expect(http.StatusUnauthorized, webhooks.Sign(fresh, time.Now(), "a guess"), len(fresh), fresh)
+		return s.expect(http.StatusUnauthorized, webhooks.Sign(fresh, time.Now(), "a guess"), sized(fresh))
 	case n < 980:
-		return s.expect(http.StatusUnauthorized, webhooks.Sign(fresh, time.Now().Add(-time.Hour), soakSecret), len(fresh), fresh)
+		return s.expect(http.StatusUnauthorized, webhooks.Sign(fresh, time.Now().Add(-time.Hour), soakSecret), sized(fresh))
 	case n < 995:
-		return s.expect(http.StatusUnauthorized, sign(fresh)+string(bytes.Repeat([]byte(",v2=x"), 2000)), len(fresh), fresh)
+		return s.expect(http.StatusUnauthorized, sign(fresh)+string(bytes.Repeat([]byte(",v2=x"), 2000)), sized(fresh))
+	case n < 999:
+		return s.expect(http.StatusRequestEntityTooLarge, sign(fresh), []byte("Content-Length: 2000000\r\n\r\n"))
 	}
-	return s.expect(http.StatusRequestEntityTooLarge, sign(fresh), 2<<20, fresh)
+	return s.expect(http.StatusRequestEntityTooLarge, sign(fresh), endless)
 }
 
-func (s *sender) expect(status int, signature string, length int, body []byte) (err error) {
+func sized(body []byte) []byte {
+	return fmt.Appendf(nil, "Content-Length: %d\r\n\r\n%s", len(body), body)
+}
+
+// endless states no length, passes the limit and never ends, so a handler that read on would not answer.
+var endless = fmt.Appendf(nil, "Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n", webhooks.DefaultMaxBodyBytes+1, make([]byte, webhooks.DefaultMaxBodyBytes+1))
+
+// expect sends a request that ends with rest: its last header and its body.
+func (s *sender) expect(status int, signature string, rest []byte) (err error) {
 	if s.conn == nil {
 		if s.conn, err = net.Dial("tcp", s.address); err != nil {
 			return err
@@ -117,7 +127,7 @@ func (s *sender) expect(status int, signature string, length int, body []byte) (
 	if err := s.conn.SetDeadline(time.Now().Add(time.Minute)); err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintf(s.conn, "POST / HTTP/1.1\r\nHost: receiver\r\n%s: %s\r\nContent-Length: %d\r\n\r\n%s", webhooks.SignatureHeader, signature, length, body); err != nil {
+	if _, err := fmt.Fprintf(s.conn, "POST / HTTP/1.1\r\nHost: receiver\r\n%s: %s\r\n%s", webhooks.SignatureHeader, signature, rest); err != nil {
 		return err
 	}
 	answer, err := http.ReadResponse(s.answers, nil)
