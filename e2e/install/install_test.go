@@ -65,32 +65,46 @@ func pinnedRoot(t *testing.T) string {
 	return ""
 }
 
-// outside is an empty module with a module cache of its own. It needs no network: the
-// modules that ours require come from the usual cache, which is filled first.
+// outside is a shell with a module cache of its own. It needs no network: the modules
+// that ours require come from the usual cache, which is filled first.
 func outside(t *testing.T, firstProxy string, env ...string) shell {
 	t.Helper()
 	here := checkout(t)
 	here.run(t, "go", "mod", "download")
 	here.run(t, "go", "-C", "inbox", "mod", "download")
 	proxies := firstProxy + "file://" + filepath.ToSlash(here.run(t, "go", "env", "GOMODCACHE")) + "/cache/download"
-	s := shell{dir: t.TempDir(), env: append(env,
+	return shell{env: append(env,
 		"GOMODCACHE="+t.TempDir(), "GOBIN="+t.TempDir(), "TMPDIR="+t.TempDir(), "GOPROXY="+proxies, "GOSUMDB=off",
 		"GOFLAGS=-modcacherw -trimpath -buildvcs=false", "GOWORK=off", "CGO_ENABLED=0", "GIT_ALLOW_PROTOCOL=file",
 	)}
+}
+
+// withProgram returns s in a new module that has only this main.go.
+func (s shell) withProgram(t *testing.T, name string) shell {
+	t.Helper()
+	s.dir = t.TempDir()
+	source, err := os.ReadFile(name)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(s.dir, "main.go"), source, 0o600))
 	s.run(t, "go", "mod", "init", "example.com/app")
 	return s
 }
 
-func useTheSDK(t *testing.T, s shell, version string) {
+// useTheSDK runs the commands that the manual gives.
+func useTheSDK(t *testing.T, s shell) {
 	t.Helper()
-	assert.Contains(t, s.run(t, "go", "run", sdk+"/examples/quickstart@"+version), "Saved the signed PDF")
+	s = s.withProgram(t, "../../examples/minimal/main.go")
+	s.run(t, "go", "mod", "tidy")
+	s.run(t, "go", "build", ".")
 
-	s.run(t, "go", "install", sdk+"/cmd/bbsign@"+version)
-	assert.Regexp(t, `v0\.\d+\.\d+`, s.run(t, filepath.Join(s.run(t, "go", "env", "GOBIN"), "bbsign"), "--version"))
+	assert.Contains(t, s.run(t, "go", "run", sdk+"/examples/quickstart@latest"), "Saved the signed PDF")
+
+	s.run(t, "go", "install", sdk+"/cmd/bbsign@latest")
+	assert.Regexp(t, `v\d+\.\d+\.\d+`, s.run(t, filepath.Join(s.run(t, "go", "env", "GOBIN"), "bbsign"), "--version"))
 
 	// Getting inbox alone proves that the root it requires exists and is enough.
-	require.NoError(t, os.CopyFS(s.dir, os.DirFS("testdata/inboxprogram")))
-	s.run(t, "go", "get", inbox+"/inboxsqlite@"+version)
+	s = s.withProgram(t, "testdata/inboxprogram/main.go")
+	s.run(t, "go", "get", inbox+"/inboxsqlite")
 	assert.Equal(t, "processed evt_1", s.run(t, "go", "run", "."))
 }
 
@@ -120,12 +134,16 @@ func TestInstallFromAModuleZip(t *testing.T) {
 	publish(sdk, version, "HEAD", "")
 	publish(inbox, version, "HEAD", "inbox")
 
-	useTheSDK(t, outside(t, "file://"+filepath.ToSlash(proxy)+","), version)
+	useTheSDK(t, outside(t, "file://"+filepath.ToSlash(proxy)+","))
 }
 
 func TestInstallFromAGitURL(t *testing.T) {
-	here := checkout(t)
+	// Go finds commits only on branches, and the checkout of a pull request has none.
+	here, origin := checkout(t), t.TempDir()
+	here.run(t, "git", "init", "--bare", "--initial-branch=main", origin)
+	here.run(t, "git", "-C", origin, "fetch", here.dir, "HEAD:main")
+
 	useTheSDK(t, outside(t, "", "GONOPROXY=github.com/binary-bridges-co",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+filepath.ToSlash(here.dir)+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+sdk,
-	), here.run(t, "git", "rev-parse", "HEAD"))
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+filepath.ToSlash(origin)+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+sdk,
+	))
 }
