@@ -3,6 +3,7 @@ package inbox_test
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -70,6 +71,38 @@ func BenchmarkBacklog(b *testing.B) {
 				b.ReportMetric(took[0].Seconds()/took[1].Seconds(), unit+"-ratio")
 			}
 		})
+	}
+}
+
+// BenchmarkInspect times Stats, a whole pass of Failed, and Retry's search for an id,
+// when every event has failed.
+func BenchmarkInspect(b *testing.B) {
+	refuse := callback(func(context.Context, events.Event) error { return errors.New("down") })
+	for _, db := range databases {
+		for _, n := range []int{10_000, 100_000} {
+			b.Run(db.name+"/"+strconv.Itoa(n), func(b *testing.B) {
+				box := db.newStore(b).open(b, refuse, inbox.WithRetryDelays())
+				timeSending(b, box.Dispatch, 64, "e", n)
+				require.NoError(b, box.Drain(b.Context()))
+				b.Run("Stats", func(b *testing.B) {
+					for b.Loop() {
+						stats, err := box.Stats(b.Context())
+						require.NoError(b, err)
+						require.Equal(b, n, stats.Failed)
+					}
+				})
+				b.Run("Failed", func(b *testing.B) {
+					for b.Loop() {
+						require.Len(b, failures(b, box), n)
+					}
+				})
+				b.Run("Retry", func(b *testing.B) {
+					for b.Loop() {
+						require.ErrorIs(b, box.Retry(b.Context(), "unknown"), inbox.ErrNotFailed)
+					}
+				})
+			})
+		}
 	}
 }
 

@@ -96,11 +96,11 @@ func awaitStats(t *testing.T, box *inbox.Inbox, want inbox.Stats) {
 	}, patience, 20*time.Millisecond)
 }
 
-func failures(t *testing.T, box *inbox.Inbox) []inbox.Failure {
-	t.Helper()
+func failures(tb testing.TB, box *inbox.Inbox) []inbox.Failure {
+	tb.Helper()
 	var all []inbox.Failure
-	for failure, err := range box.Failed(bounded(t)) {
-		require.NoError(t, err)
+	for failure, err := range box.Failed(bounded(tb)) {
+		require.NoError(tb, err)
 		all = append(all, failure)
 	}
 	return all

@@ -29,8 +29,8 @@ type Failure struct {
 	LastError string
 }
 
-// Failed yields the failed events in the order they arrived, and stops after an
-// error. The loop's body may call Retry and Discard.
+// Failed yields the events that had failed when the loop began, in the order they
+// arrived, and stops after an error. The loop's body may call Retry and Discard.
 func (b *Inbox) Failed(ctx context.Context) iter.Seq2[Failure, error] {
 	return func(yield func(Failure, error) bool) {
 		for failure, err := range b.queue().Failed(ctx) {

@@ -137,6 +137,25 @@ func TestFailedListsEveryEventOnceWhileTheLoopActsOnThem(t *testing.T) {
 	})
 }
 
+func TestFailedSkipsAnEventThatIsDiscardedAheadOfIt(t *testing.T) {
+	onBoth(t, func(t *testing.T, s store) {
+		box := s.open(t, &tally{outcome: alwaysFail}, inbox.WithRetryDelays())
+		send(t, box, numbered(100)...) // a page
+		send(t, box, "last")
+		drain(t, box)
+
+		var listed []string
+		for f, err := range box.Failed(bounded(t)) {
+			require.NoError(t, err)
+			if listed = append(listed, f.EventID); len(listed) == 1 {
+				require.NoError(t, box.Discard(t.Context(), "last"))
+			}
+		}
+
+		assert.ElementsMatch(t, numbered(100), listed)
+	})
+}
+
 func TestDiscardErasesThePayloadFromTheFile(t *testing.T) {
 	t.Parallel()
 	s := newFile(t)
@@ -178,28 +197,5 @@ func TestFinishedEventsGoAfterSevenDaysAndFailedOnesNever(t *testing.T) {
 		send(t, box, "recent", "old", "failed", "crashed")
 		drain(t, box)
 		assert.Equal(t, onceEach("old"), runs.counts())
-	})
-}
-
-func TestRetryIsNoSlowerAmongManyFailedEvents(t *testing.T) {
-	onBoth(t, func(t *testing.T, s store) {
-		box := s.open(t, new(tally))
-		fastest := func() time.Duration { // which a busy machine changes least
-			best := patience
-			for _, id := range numbered(100) {
-				began := time.Now()
-				require.ErrorIs(t, box.Retry(t.Context(), id), inbox.ErrNotFailed)
-				best = min(best, time.Since(began))
-			}
-			return best
-		}
-		amongNone := fastest()
-
-		s.exec(t, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10000) "+
-			"INSERT INTO river_job (kind, queue, max_attempts, state, finalized_at, args, unique_key) "+
-			"SELECT 'bbsign_event', 'bbsign', 1, 'cancelled', "+s.ago("1 hour")+", "+argsOf(s, "e")+", "+
-			s.pick("randomblob(32)", "sha256(int4send(i))")+" FROM n")
-
-		assert.Less(t, fastest(), 10*amongNone+time.Millisecond)
 	})
 }

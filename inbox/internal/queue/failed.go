@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,10 +37,15 @@ type Failure struct {
 func (q *Queue) Failed(ctx context.Context) iter.Seq2[Failure, error] {
 	return func(yield func(Failure, error) bool) {
 		err := q.use("listing failed events", func() error {
-			params := river.NewJobListParams().Where(isFailed).First(failedPageSize)
-			for next := params; ; {
-				page, err := q.jobs.JobList(ctx, next)
-				if err != nil || len(page.Jobs) == 0 {
+			all, err := q.failedIDs(ctx)
+			if err != nil {
+				return err
+			}
+			// The CASE, and giving no states, leave the planner only the primary key.
+			stillFailed := river.NewJobListParams().States().Where("CASE WHEN " + isFailed + " THEN true END").First(failedPageSize)
+			for ids := range slices.Chunk(all, failedPageSize) {
+				page, err := q.jobs.JobList(ctx, stillFailed.IDs(ids...))
+				if err != nil {
 					return err
 				}
 				for _, job := range page.Jobs {
@@ -47,13 +53,26 @@ func (q *Queue) Failed(ctx context.Context) iter.Seq2[Failure, error] {
 						return err
 					}
 				}
-				next = params.After(page.LastCursor)
 			}
+			return nil
 		})
 		if err != nil {
 			yield(Failure{}, err)
 		}
 	}
+}
+
+// failedIDs reads them all at once. Asked for a page after a cursor, both databases go
+// by the index on state and sort every failed job again for each page.
+func (q *Queue) failedIDs(ctx context.Context) (ids []int64, err error) {
+	var list string
+	query := "SELECT coalesce(string_agg(CAST(id AS text), ','), '') FROM " + q.table + " WHERE " + isFailed
+	if err := q.sql.QueryRow(ctx, query).Scan(&list); err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal([]byte("["+list+"]"), &ids)
+	slices.Sort(ids)
+	return ids, err
 }
 
 func failureOf(job *rivertype.JobRow) (Failure, error) {
