@@ -3,6 +3,7 @@ package inboxpg_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log"
 	"net/http"
 	"os"
@@ -58,4 +59,19 @@ func ExampleOpen() {
 	if err := run(); err != nil {
 		log.Fatal(err)
 	}
+}
+
+// Applications that share a database need a schema each. Open checks its name before
+// it connects.
+func ExampleWithSchema() {
+	ctx := context.Background()
+	pool, err := pgxpool.New(ctx, "postgres://127.0.0.1/contracts")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer pool.Close()
+
+	_, err = inboxpg.Open(ctx, pool, webhooks.Callbacks{}, inboxpg.WithSchema("billing-inbox"))
+	fmt.Println(err)
+	// Output: inboxpg: WithSchema: "billing-inbox" must be 1 to 46 of a-z, 0-9 and _, and not start with a digit
 }
