@@ -16,6 +16,8 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/client"
 )
 
+const secret = "the webhook's secret"
+
 // A desk is an emulator, and the command set up to use it.
 type desk struct {
 	*bbsigntest.Server
@@ -31,12 +33,17 @@ func newDesk(b *testing.B) desk {
 	return d
 }
 
-func (d desk) run(b *testing.B, args ...string) {
+func (d desk) command(b *testing.B, args ...string) *exec.Cmd {
 	b.Helper()
 	cmd := exec.CommandContext(b.Context(), d.binary, args...)
 	cmd.Env = append(os.Environ(), "BBSIGN_BASE_URL="+d.URL, "BBSIGN_TOKEN_URL="+d.TokenURL,
-		"BBSIGN_CLIENT_ID="+d.ClientID, "BBSIGN_CLIENT_SECRET="+d.ClientSecret)
-	out, err := cmd.CombinedOutput()
+		"BBSIGN_CLIENT_ID="+d.ClientID, "BBSIGN_CLIENT_SECRET="+d.ClientSecret, "BBSIGN_WEBHOOK_SECRET="+secret)
+	return cmd
+}
+
+func (d desk) run(b *testing.B, args ...string) {
+	b.Helper()
+	out, err := d.command(b, args...).CombinedOutput()
 	require.NoError(b, err, "%s", out)
 }
 
@@ -60,8 +67,9 @@ func BenchmarkEnvelopes(b *testing.B) {
 	for _, n := range []int{200, 2000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			d, kept := newDesk(b), b.TempDir()
+			var last string
 			for range n {
-				d.complete(b)
+				last = d.complete(b)
 			}
 			d.run(b, "archive", "sync", kept)
 
@@ -77,6 +85,10 @@ func BenchmarkEnvelopes(b *testing.B) {
 			timeIt(b, "sync", func(b *testing.B) { d.run(b, "archive", "sync", b.TempDir()) })
 			timeIt(b, "sync_again", func(b *testing.B) { d.run(b, "archive", "sync", kept) })
 			timeIt(b, "check", func(b *testing.B) { d.run(b, "archive", "check", kept) })
+			timeIt(b, "repair", func(b *testing.B) {
+				require.NoError(b, os.Remove(filepath.Join(kept, last, "contract.pdf")))
+				d.run(b, "archive", "repair", kept)
+			})
 		})
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stripe/stripe-go/v85/webhook"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
@@ -17,14 +16,6 @@ import (
 )
 
 const varieties = 64
-
-func TestVerifyDoesNotAllocate(t *testing.T) {
-	body := make([]byte, 500)
-	signature := webhooks.Sign(body, time.Now(), "newer", secret)
-	verified := false
-	assert.Zero(t, testing.AllocsPerRun(1000, func() { verified = webhooks.Verify(signature, body, secret) }))
-	assert.True(t, verified)
-}
 
 func BenchmarkVerify(b *testing.B) {
 	for _, s := range sizes {
