@@ -3,7 +3,6 @@ package webhooks
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
@@ -13,13 +12,13 @@ var errSecretNotText = errors.New("webhooks: the secret is not UTF-8 text: it wa
 
 // checkSecret says why secret cannot be what bb-sign showed.
 func checkSecret(secret string) error {
-	const quotes = "\"'`“”‘’"
-	switch s := setting.Trim(secret); {
-	case s == "":
+	secret = setting.Trim(secret)
+	switch _, opened, closed := setting.Unquote(secret); {
+	case secret == "":
 		return ErrSecretEmpty
-	case strings.TrimLeft(s, quotes) != s && strings.TrimRight(s, quotes) != s:
+	case opened && closed:
 		return ErrSecretQuoted
-	case !utf8.ValidString(s):
+	case !utf8.ValidString(secret):
 		return errSecretNotText
 	}
 	return nil

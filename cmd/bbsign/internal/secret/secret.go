@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 const maxFileBytes = 64 << 10
@@ -109,13 +111,10 @@ func (s Source) find(text string) (string, error) {
 
 var errNotText = errors.New("has an invisible character or is not UTF-8 text: copy the secret again as bb-sign shows it, without decoding it")
 
-const quotes = "\"'`“”‘’"
-
 // tidy removes the white space and the quotes around a value.
 func tidy(value string) (string, error) {
+	value, opened, closed := setting.Unquote(strings.TrimSpace(value))
 	value = strings.TrimSpace(value)
-	opened, closed := strings.TrimLeft(value, quotes) != value, strings.TrimRight(value, quotes) != value
-	value = strings.TrimSpace(strings.Trim(value, quotes))
 	switch {
 	case value == "":
 		return "", errors.New("is empty")
