@@ -111,9 +111,6 @@ func (h *Handler) receive(ctx context.Context, signature string, body []byte) er
 	}
 	place, err := authenticate(signature, body, now, h.secret(), further)
 	if err != nil {
-		if fault := checkFurther(further); fault != nil && errors.Is(err, ErrSignatureMismatch) {
-			return fmt.Errorf("%w: %w", err, fault)
-		}
 		return err
 	}
 	if place > 0 {

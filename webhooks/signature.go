@@ -77,10 +77,13 @@ func authenticate(signature string, body []byte, now time.Time, secret string, f
 		}
 		earliest = min(earliest, h.match(body, secret))
 	}
-	if earliest == noMatch {
-		return noMatch, ErrSignatureMismatch
+	if earliest != noMatch {
+		return earliest, nil
 	}
-	return earliest, nil
+	if fault := checkFurther(further); fault != nil {
+		return noMatch, fmt.Errorf("%w: %w", ErrSignatureMismatch, fault)
+	}
+	return noMatch, ErrSignatureMismatch
 }
 
 const noMatch = math.MaxInt
