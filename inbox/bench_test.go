@@ -3,7 +3,6 @@ package inbox_test
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -77,11 +76,10 @@ func BenchmarkBacklog(b *testing.B) {
 // BenchmarkInspect times Stats, a whole pass of Failed, and Retry's search for an id,
 // when every event has failed.
 func BenchmarkInspect(b *testing.B) {
-	refuse := callback(func(context.Context, events.Event) error { return errors.New("down") })
 	for _, db := range databases {
 		for _, n := range []int{10_000, 100_000} {
 			b.Run(db.name+"/"+strconv.Itoa(n), func(b *testing.B) {
-				box := db.newStore(b).open(b, refuse, inbox.WithRetryDelays())
+				box := db.newStore(b).open(b, &tally{outcome: alwaysFail}, inbox.WithRetryDelays())
 				timeSending(b, box.Dispatch, 64, "e", n)
 				require.NoError(b, box.Drain(b.Context()))
 				b.Run("Stats", func(b *testing.B) {

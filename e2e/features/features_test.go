@@ -55,6 +55,14 @@ func (d desk) complete(b *testing.B, files ...bbsigntest.File) string {
 	return id
 }
 
+func (d desk) completeMany(b *testing.B, n int) (lastID string) {
+	b.Helper()
+	for range n {
+		lastID = d.complete(b)
+	}
+	return lastID
+}
+
 func timeIt(b *testing.B, name string, work func(b *testing.B)) {
 	b.Run(name, func(b *testing.B) {
 		for b.Loop() {
@@ -67,10 +75,7 @@ func BenchmarkEnvelopes(b *testing.B) {
 	for _, n := range []int{200, 2000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			d, kept := newDesk(b), b.TempDir()
-			var last string
-			for range n {
-				last = d.complete(b)
-			}
+			last := d.completeMany(b, n)
 			d.run(b, "archive", "sync", kept)
 
 			timeIt(b, "AllEnvelopes", func(b *testing.B) {

@@ -38,10 +38,7 @@ func BenchmarkServe(b *testing.B) {
 			d, kept := newDesk(b), b.TempDir()
 			d.serve(b, kept)
 			for b.Loop() {
-				var last string
-				for range n {
-					last = d.complete(b)
-				}
+				last := d.completeMany(b, n)
 				d.Settle()
 				require.FileExists(b, filepath.Join(kept, last, "contract.pdf"))
 			}
