@@ -1,5 +1,5 @@
 # The modules whose tests need no server, and those that only CI also runs.
-MODULES := . openapi inbox
+MODULES := . openapi inbox cmd/bbsign
 EXTRA_MODULES := examples/frameworks e2e
 
 GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-v2.15.0

@@ -5,7 +5,7 @@ go 1.26.0
 replace github.com/binary-bridges-co/bb-sign-go => ../
 
 require (
-	github.com/binary-bridges-co/bb-sign-go v0.0.0-00010101000000-000000000000
+	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270102191417-53210d92b45c
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
 	github.com/oapi-codegen/runtime v1.9.1
@@ -20,9 +20,27 @@ require (
 )
 
 require (
+	github.com/go-faster/errors v0.7.1 // indirect
+	github.com/go-faster/jx v1.2.0 // indirect
+	github.com/goccy/go-json v0.12.0 // indirect
+	github.com/segmentio/asm v1.2.1 // indirect
+	github.com/smallstep/pkcs7 v0.3.0 // indirect
+	golang.org/x/sys v0.49.0 // indirect
+)
+
+require (
 	github.com/apapsch/go-jsonmerge/v2 v2.0.0 // indirect
+	github.com/binary-bridges-co/bb-sign-go/archive/bucket v0.0.0-20270102191417-53210d92b45c
+	github.com/binary-bridges-co/bb-sign-go/inbox v0.0.0-20270102191417-53210d92b45c
+	github.com/binary-bridges-co/bb-sign-go/otelbbsign v0.0.0-20270102191417-53210d92b45c
 	github.com/cenkalti/backoff/v5 v5.0.3 // indirect
 	github.com/go-json-experiment/json v1.27.2 // indirect
 	github.com/google/uuid v1.6.0 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 )
+
+replace github.com/binary-bridges-co/bb-sign-go/inbox => ../inbox
+
+replace github.com/binary-bridges-co/bb-sign-go/otelbbsign => ../otelbbsign
+
+replace github.com/binary-bridges-co/bb-sign-go/archive/bucket => ../archive/bucket

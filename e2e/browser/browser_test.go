@@ -23,8 +23,8 @@ var screenshots = flag.String("screenshots", "", "save screenshots in this folde
 // startEmulator runs the real command, and returns the address of its page.
 func startEmulator(t *testing.T) string {
 	binary := filepath.Join(t.TempDir(), "bbsign.exe")
-	build := exec.Command("go", "build", "-o", binary, "./cmd/bbsign")
-	build.Dir = "../.."
+	build := exec.Command("go", "build", "-o", binary, ".")
+	build.Dir = "../../cmd/bbsign"
 	out, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 

@@ -28,7 +28,7 @@ func newDesk(b *testing.B) desk {
 	b.Helper()
 	d := desk{bbsigntest.NewServer(), filepath.Join(b.TempDir(), "bbsign")}
 	b.Cleanup(d.Close)
-	out, err := exec.CommandContext(b.Context(), "go", "-C", "../..", "build", "-o", d.binary, "./cmd/bbsign").CombinedOutput()
+	out, err := exec.CommandContext(b.Context(), "go", "-C", "../../cmd/bbsign", "build", "-o", d.binary, ".").CombinedOutput()
 	require.NoError(b, err, "%s", out)
 	return d
 }
