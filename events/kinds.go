@@ -68,3 +68,26 @@ func (t Type) Known() bool {
 func (d *WebhookEventData) signedStatus() SignedDocumentsStatus {
 	return cmp.Or(d.SignedDocumentsStatus, SignedDocumentsStatusReady)
 }
+
+// EnvelopeOf returns the envelope that e concerns. An [*Unknown] or a [*Malformed] has none.
+func EnvelopeOf(e Event) (WebhookEventEnvelope, bool) {
+	switch e := e.(type) {
+	case *EnvelopeSent:
+		return e.Envelope, true
+	case *EnvelopeCancelled:
+		return e.Envelope, true
+	case *EnvelopeExpired:
+		return e.Envelope, true
+	case *SignerViewed:
+		return e.Envelope, true
+	case *SignerSigned:
+		return e.Envelope, true
+	case *EnvelopeCompleted:
+		return e.Envelope, true
+	case *EvidenceIssued:
+		return e.Envelope, true
+	case *DocumentRestored:
+		return e.Envelope, true
+	}
+	return WebhookEventEnvelope{}, false
+}

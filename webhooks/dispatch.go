@@ -2,13 +2,10 @@ package webhooks
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"reflect"
-	"runtime/debug"
-	"slices"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/callback"
 )
 
 // A Dispatcher acts on verified events, several at a time. Returning nil tells
@@ -19,6 +16,12 @@ import (
 type Dispatcher interface {
 	Dispatch(context.Context, events.Event) error
 }
+
+// DispatcherFunc makes a [Dispatcher] of a function.
+type DispatcherFunc func(context.Context, events.Event) error
+
+// Dispatch calls f.
+func (f DispatcherFunc) Dispatch(ctx context.Context, e events.Event) error { return f(ctx, e) }
 
 // Callbacks is a [Dispatcher] with one function for each event type. A nil field
 // acknowledges its type. An error makes bb-sign send the event again.
@@ -66,11 +69,11 @@ func (c Callbacks) Dispatch(ctx context.Context, e events.Event) error {
 	return fmt.Errorf("webhooks: %T is not an event of package events", e)
 }
 
-func call[E events.Event](ctx context.Context, callback func(context.Context, E) error, e E) error {
-	if callback == nil {
+func call[E events.Event](ctx context.Context, f func(context.Context, E) error, e E) error {
+	if f == nil {
 		return nil
 	}
-	return callback(ctx, e)
+	return f(ctx, e)
 }
 
 func (c Callbacks) wants(t events.Type) bool {
@@ -88,36 +91,11 @@ func (c Callbacks) wants(t events.Type) bool {
 
 // All returns a [Dispatcher] that runs each of ds in order, whatever the others
 // return and even if one panics, and joins their errors. If any fails, all of them
-// see the event again.
-func All(ds ...Dispatcher) Dispatcher { return all(slices.Clone(ds)) }
-
-type all []Dispatcher
-
-func (ds all) Dispatch(ctx context.Context, e events.Event) error {
-	var errs []error
-	for _, d := range ds {
-		if err := dispatchSafely(ctx, d, e); err != nil {
-			errs = append(errs, err)
-		}
+// see the event again. Given to a [Handler] or an inbox, each gets the whole timeout.
+func All(ds ...Dispatcher) Dispatcher {
+	all := make(callback.All, len(ds))
+	for i, d := range ds {
+		all[i] = d
 	}
-	return errors.Join(errs...)
-}
-
-// dispatchSafely turns a panic into an error that has its stack.
-func dispatchSafely(ctx context.Context, d Dispatcher, e events.Event) (err error) {
-	defer func() {
-		if v := recover(); v != nil {
-			err = fmt.Errorf("%w: %v\n%s", ErrPanic, v, debug.Stack())
-		}
-	}()
-	return d.Dispatch(ctx, e)
-}
-
-// isNil also finds a nil pointer in the interface, such as an inbox that failed to open.
-func isNil(d Dispatcher) bool {
-	if ds, ok := d.(all); ok {
-		return slices.ContainsFunc(ds, isNil)
-	}
-	v := reflect.ValueOf(d)
-	return d == nil || (v.Kind() == reflect.Pointer || v.Kind() == reflect.Func) && v.IsNil()
+	return all
 }

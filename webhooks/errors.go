@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/callback"
 )
 
 // The reasons for which a delivery is refused. Test for them with [errors.Is].
@@ -20,7 +21,7 @@ var (
 	// ErrDispatch wraps the error or the panic of a callback.
 	ErrDispatch = errors.New("webhooks: event not handled")
 	// ErrPanic comes with ErrDispatch. The error's text has the value and the stack.
-	ErrPanic = errors.New("callback panicked")
+	ErrPanic = callback.ErrPanic
 )
 
 // The reasons for which a secret cannot be used.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/callback"
 )
 
 const maxSignatureBytes = 8 << 10
@@ -50,7 +51,7 @@ func NewHandler(secret string, d Dispatcher, opts ...Option) (*Handler, error) {
 	switch err := checkSecret(secret); {
 	case err != nil:
 		return nil, err
-	case isNil(d):
+	case callback.IsNil(d):
 		return nil, errors.New("webhooks: the dispatcher is nil: pass webhooks.Callbacks, an archive or an inbox")
 	case h.maxBodyBytes <= 0:
 		return nil, errors.New("webhooks: WithMaxBodyBytes: the limit must be positive")
@@ -105,7 +106,6 @@ func (h *Handler) receive(ctx context.Context, signature string, body []byte) er
 		further = h.furtherSecrets()
 	}
 	now := time.Now()
-	deadline := now.Add(h.timeout)
 	if h.clock != nil {
 		now = h.clock()
 	}
@@ -123,11 +123,11 @@ func (h *Handler) receive(ctx context.Context, signature string, body []byte) er
 	} else if err != nil {
 		return err
 	}
-	return h.handleOnce(ctx, event, now, deadline)
+	return h.handleOnce(ctx, event, now)
 }
 
 // handleOnce dispatches an event unless a copy of it was handled or is being.
-func (h *Handler) handleOnce(ctx context.Context, event events.Event, now, deadline time.Time) error {
+func (h *Handler) handleOnce(ctx context.Context, event events.Event, now time.Time) error {
 	meta := event.Metadata()
 	r, first, err := h.runs.join(meta.EventID, now)
 	switch {
@@ -135,7 +135,7 @@ func (h *Handler) handleOnce(ctx context.Context, event events.Event, now, deadl
 		return err
 	case first:
 		defer h.runs.finish(r, now)
-		r.err = h.dispatch(ctx, event, deadline)
+		r.err = h.dispatch(ctx, event)
 		err = r.err
 	default:
 		err = r.wait(ctx)
@@ -146,7 +146,7 @@ func (h *Handler) handleOnce(ctx context.Context, event events.Event, now, deadl
 	return nil
 }
 
-func (h *Handler) dispatch(ctx context.Context, event events.Event, deadline time.Time) error {
+func (h *Handler) dispatch(ctx context.Context, event events.Event) error {
 	switch e := event.(type) {
 	case *events.Malformed:
 		h.logger().WarnContext(ctx, "bb-sign event cannot be read; a newer SDK may be needed", "event_id", e.EventID, "error", e.Error())
@@ -155,9 +155,7 @@ func (h *Handler) dispatch(ctx context.Context, event events.Event, deadline tim
 			h.logger().WarnContext(ctx, "bb-sign event has no envelope, so it is treated as a test event", "event_id", e.EventID, "type", e.Type)
 		}
 	}
-	callbackCtx := &callbackContext{request: ctx, deadline: deadline}
-	defer callbackCtx.end()
-	return dispatchSafely(callbackCtx, h.dispatcher, event)
+	return callback.Dispatch(context.WithoutCancel(ctx), h.timeout, h.dispatcher, event)
 }
 
 // warnOfRotation speaks once an hour at most. bb-sign signs with the new secret
