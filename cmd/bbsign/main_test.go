@@ -51,7 +51,8 @@ func newShell(t *testing.T, opts ...bbsigntest.Option) shell {
 	t.Parallel()
 	srv := bbsigntest.NewServer(opts...)
 	t.Cleanup(srv.Close)
-	return shell{t: t, srv: srv, dir: t.TempDir(), env: append(os.Environ(), asCommand+"=1", "GORACE=atexit_sleep_ms=0",
+	home := t.TempDir()
+	return shell{t: t, srv: srv, dir: t.TempDir(), env: append(os.Environ(), asCommand+"=1", "GORACE=atexit_sleep_ms=0", "HOME="+home, "USERPROFILE="+home,
 		"BBSIGN_BASE_URL="+srv.URL, "BBSIGN_TOKEN_URL="+srv.TokenURL, "BBSIGN_CLIENT_ID="+srv.ClientID,
 		"BBSIGN_CLIENT_SECRET="+srv.ClientSecret, "BBSIGN_WEBHOOK_SECRET="+webhookSecret)}
 }
