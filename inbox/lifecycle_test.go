@@ -20,7 +20,7 @@ import (
 
 func TestOpenNamesWhatIsWrong(t *testing.T) {
 	onBoth(t, func(t *testing.T, s store) {
-		for _, d := range []webhooks.Dispatcher{nil, (*tally)(nil), callback(nil)} {
+		for _, d := range []webhooks.Dispatcher{nil, (*tally)(nil), callback(nil), webhooks.All(nil), webhooks.All()} {
 			_, err := s.tryOpen(t.Context(), d)
 			require.ErrorContains(t, err, "the dispatcher is nil")
 		}

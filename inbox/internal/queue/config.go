@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"reflect"
 	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
 
+	"github.com/binary-bridges-co/bb-sign-go/internal/callback"
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
@@ -57,8 +57,8 @@ func NewConfig[Option ~func(*Config)](d webhooks.Dispatcher, opts []Option) (Con
 }
 
 func (c Config) validate() error {
-	switch d := reflect.ValueOf(c.Dispatcher); {
-	case !d.IsValid(), (d.Kind() == reflect.Pointer || d.Kind() == reflect.Func) && d.IsNil():
+	switch {
+	case callback.IsNil(c.Dispatcher):
 		return errors.New("inbox: the dispatcher is nil: pass webhooks.Callbacks or an archive")
 	case c.Workers < 1 || c.Workers > river.QueueNumWorkersMax:
 		return fmt.Errorf("inbox: WithWorkers: the number must be from 1 to %d", river.QueueNumWorkersMax)

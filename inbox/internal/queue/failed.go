@@ -15,6 +15,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
 const failedPageSize = 100
@@ -120,7 +121,7 @@ func (q *Queue) Discard(ctx context.Context, eventID string) error {
 func (q *Queue) updateFailed(ctx context.Context, doing, eventID, changes string) error {
 	return q.use(fmt.Sprintf("%s %.100q", doing, eventID), func() error {
 		update := "UPDATE " + q.table + " SET " + changes + " WHERE " + isFailed + " AND unique_key = $1 RETURNING id"
-		key := sql.Null[[]byte]{V: uniqueKey([]byte(eventID)), Valid: true} // River can take bare bytes for JSON
+		key := sql.Null[[]byte]{V: uniqueKey([]byte(webhooks.Tenant(ctx)), []byte(eventID)), Valid: true} // River can take bare bytes for JSON
 		err := q.sql.QueryRow(ctx, update, key).Scan(new(int64))
 		if errors.Is(err, sql.ErrNoRows) {
 			return ErrNotFailed

@@ -35,6 +35,8 @@ type record struct {
 	Type []byte `json:"type"`
 	Body []byte `json:"body"`
 
+	Tenant []byte `json:"tenant,omitempty"`
+
 	worked bool // never stored; see worker.NextRetry
 }
 
@@ -44,9 +46,13 @@ func (record) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: queueName, UniqueOpts: river.UniqueOpts{ByState: rivertype.JobStates()}}
 }
 
-func uniqueKey(eventID []byte) []byte {
-	sum := sha256.Sum256(eventID)
-	return sum[:]
+func uniqueKey(tenant, eventID []byte) []byte {
+	id := sha256.Sum256(eventID)
+	if len(tenant) == 0 {
+		return id[:]
+	}
+	owner := sha256.Sum256(tenant)
+	return append(id[:], owner[:]...)
 }
 
 // setUniqueKey replaces River's key with ours, which can be looked up by event id and
@@ -56,6 +62,6 @@ func setUniqueKey(_ context.Context, job *rivertype.JobInsertParams) error {
 	if !ok {
 		return fmt.Errorf("a job of kind %q does not belong in the inbox", job.Kind)
 	}
-	job.UniqueKey = uniqueKey(r.ID)
+	job.UniqueKey = uniqueKey(r.Tenant, r.ID)
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivertype"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/callback"
 )
 
 const (
@@ -23,7 +25,7 @@ const (
 	pollInterval = 500 * time.Millisecond
 	// settleTime is what a callback whose context has ended needs to return or be
 	// abandoned, and to have that recorded.
-	settleTime = returnGrace + time.Second
+	settleTime = callback.Grace + time.Second
 )
 
 // ErrClosed is the result of any call after Close.
@@ -96,8 +98,8 @@ func riverConfig(cfg Config) *river.Config {
 		FetchCooldown:     river.FetchCooldownMin,
 		FetchPollInterval: pollInterval,
 
-		JobTimeout:           cfg.Timeout,
-		RescueStuckJobsAfter: cfg.Timeout + settleTime,
+		JobTimeout:           callback.Longest(cfg.Timeout, cfg.Dispatcher),
+		RescueStuckJobsAfter: callback.Longest(cfg.Timeout, cfg.Dispatcher) + time.Second,
 		MaxAttempts:          1 + len(cfg.RetryDelays) + crashAllowance,
 
 		CompletedJobRetentionPeriod: rememberFor,

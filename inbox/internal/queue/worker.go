@@ -13,6 +13,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/callback"
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
@@ -20,29 +21,22 @@ const (
 	// crashAllowance is how many runs an event has beyond its retries. Crashes thus
 	// cost it no retries, yet one that kills the process does not do so for ever.
 	crashAllowance = 20
-	// returnGrace is how long a callback has to return once its context has ended.
-	returnGrace = time.Second
 	// rescuedText is the error that River records for a run that never reported back.
 	rescuedText  = "Stuck job rescued by JobRescuer"
 	maxTextBytes = 8 << 10
-)
-
-var (
-	errAbandoned = errors.New("the callback did not return when its context ended")
-	errExited    = errors.New("the callback ended its goroutine")
 )
 
 // A worker runs the callback for a stored event and decides what follows a failure.
 type worker struct {
 	river.WorkerDefaults[record]
 	dispatcher webhooks.Dispatcher
+	timeout    time.Duration
 	delays     []time.Duration
 	log        *slog.Logger
 }
 
 func newWorker(cfg Config) *worker {
-	// All turns a panic into an error that has its stack.
-	return &worker{dispatcher: webhooks.All(cfg.Dispatcher), delays: cfg.RetryDelays, log: cfg.Logger}
+	return &worker{dispatcher: cfg.Dispatcher, timeout: cfg.Timeout, delays: cfg.RetryDelays, log: cfg.Logger}
 }
 
 func (w *worker) Work(ctx context.Context, job *river.Job[record]) error {
@@ -51,7 +45,8 @@ func (w *worker) Work(ctx context.Context, job *river.Job[record]) error {
 	if err != nil {
 		return river.JobCancel(w.report(ctx, slog.LevelError, "bb-sign event cannot be read, and is kept as failed; a newer SDK may be needed", job, err))
 	}
-	switch err := w.dispatch(ctx, event); {
+	ctx = webhooks.ContextWithTenant(ctx, string(job.Args.Tenant))
+	switch err := callback.Dispatch(ctx, w.timeout, w.dispatcher, event); {
 	case err == nil:
 		return nil
 	case errors.Is(ctx.Err(), context.Canceled): // by Close, which is not the event's fault
@@ -63,31 +58,10 @@ func (w *worker) Work(ctx context.Context, job *river.Job[record]) error {
 	}
 }
 
-// dispatch returns even if the callback never does, so that it cannot hold a worker.
-func (w *worker) dispatch(ctx context.Context, event events.Event) error {
-	result := make(chan error, 1)
-	go func() {
-		err := errExited
-		defer func() { result <- err }()
-		err = w.dispatcher.Dispatch(ctx, event)
-	}()
-	select {
-	case err := <-result:
-		return err
-	case <-ctx.Done():
-	}
-	select {
-	case err := <-result:
-		return err
-	case <-time.After(returnGrace):
-		return fmt.Errorf("%w: %w", errAbandoned, ctx.Err())
-	}
-}
-
 // report logs a failure and returns the error to store. That has only the text of
 // err, or River would obey a JobCancel or JobSnooze that it happens to wrap.
 func (w *worker) report(ctx context.Context, level slog.Level, message string, job *river.Job[record], err error) error {
-	text := storable(fmt.Sprint(err)) // survives an Error method that panics
+	text := storable(fmt.Sprint(errors.Join(err))) // describes an Error method that panics, even on a nil pointer
 	w.log.Log(ctx, level, message,
 		"event_id", storable(string(job.Args.ID)), "type", storable(string(job.Args.Type)), "attempt", job.Attempt, "error", text)
 	return errors.New(text)

@@ -11,6 +11,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
 const (
@@ -33,7 +34,7 @@ func (q *Queue) Add(ctx context.Context, event events.Event) error {
 			return errors.New("it has no EventID")
 		default:
 			// The bytes are copied because the commit can outlast this call.
-			return q.writer.write(ctx, record{ID: []byte(meta.EventID), Type: []byte(meta.Type), Body: bytes.Clone(meta.Raw)})
+			return q.writer.write(ctx, record{ID: []byte(meta.EventID), Type: []byte(meta.Type), Body: bytes.Clone(meta.Raw), Tenant: []byte(webhooks.Tenant(ctx))})
 		}
 	})
 }
@@ -99,7 +100,7 @@ func (w *writer) run() {
 func (w *writer) gather(next request) batch {
 	b, size := batch{}, 0
 	for {
-		id := string(next.record.ID)
+		id := string(next.record.Tenant) + string(uniqueKey(nil, next.record.ID))
 		b[id] = append(b[id], next)
 		size += len(next.record.Body)
 		if len(b) == maxBatchEvents || size >= maxBatchBytes {
