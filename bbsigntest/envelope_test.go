@@ -3,6 +3,7 @@ package bbsigntest_test
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -37,7 +38,6 @@ func TestCreateRefusesBadInputAndKeepsTheUpload(t *testing.T) {
 		assert.Contains(t, refusal.Message, want)
 	}
 	f.refused(errOf(f.c.CreateEnvelope(f.ctx, draft{Title: "Lease", WorkspaceID: absentID})), 404, client.ErrorCodeWorkspaceNotFound)
-	f.refused(errOf(f.c.CreateEnvelope(f.ctx, draft{Title: "Lease", OrgID: absentID})), 404, client.ErrorCodeNotFound)
 	assert.Empty(t, f.list(client.ListEnvelopesParams{}))
 
 	id := ok(f.c.CreateEnvelope(f.ctx, placed(doc))).ID
@@ -75,6 +75,36 @@ func TestSendingNeedsASignerAndADocumentAndFreezesBoth(t *testing.T) {
 	for _, err := range []error{addSigner(), attach(), errOf(f.c.SendEnvelope(f.ctx, id))} {
 		f.refused(err, 409, "INVALID_STATE")
 	}
+}
+
+func TestTheOrganizationComesFromTheToken(t *testing.T) {
+	f := start(t)
+	created := ok(f.c.CreateEnvelope(f.ctx, client.CreateEnvelopeRequest{Title: "Lease", OrgID: absentID}))
+	assert.Equal(t, f.envelope(f.sent()).OrgID, created.OrgID)
+}
+
+func TestLabelKeysMustExist(t *testing.T) {
+	type labels = map[string]string
+	f := start(t, bbsigntest.WithLabelKeys("CRM", strings.Repeat("ñ", 50)))
+	create := func(l labels) (*client.Envelope, error) {
+		return f.c.CreateEnvelope(f.ctx, client.CreateEnvelopeRequest{Title: "Lease", Labels: l})
+	}
+	for want, l := range map[string]labels{
+		`"unit" does not exist`: {"unit": "4B"},
+		"1 to 200":              {"crm": ""},
+		"200 characters":        {"crm": strings.Repeat("x", 201)},
+		"twice":                 {"crm": "7", "Crm": "8"},
+	} {
+		assert.Contains(t, f.refused(errOf(create(l)), 400, client.ErrorCodeValidationFailed).Message, want)
+	}
+	longest := strings.Repeat("ñ", 200)
+	assert.Equal(t, labels{"crm": longest}, ok(create(labels{"Crm": longest})).Labels)
+
+	ok(f.Seed(bbsigntest.Sample{Labels: labels{"Unit": "1A"}}))
+	assert.Equal(t, []string{ok(create(labels{"unit": "4B"})).ID}, f.list(client.ListEnvelopesParams{Labels: "UNIT:4B"}))
+
+	f.DropUnknownLabels()
+	assert.Equal(t, labels{"crm": "7"}, ok(create(labels{"crm": "7", "record": "9"})).Labels)
 }
 
 func TestCancelling(t *testing.T) {
@@ -130,6 +160,7 @@ func TestClosedEnvelopesLeaveTheList30DaysAfterCreation(t *testing.T) {
 func TestSeedRefusesWhatTheAPIWould(t *testing.T) {
 	f := start(t)
 	for want, sample := range map[string]bbsigntest.Sample{
+		"1 to 50":        {Labels: map[string]string{strings.Repeat("k", 51): "v"}},
 		"not a UUID":     {ID: "7"},
 		"exists already": {ID: f.sent()},
 		"not a PDF":      {Files: []bbsigntest.File{{Name: "a.pdf", Content: []byte("text")}}},

@@ -188,6 +188,66 @@ func TestWhenCompletionIsAnnounced(t *testing.T) {
 	}
 }
 
+func TestAnOmittedCertificateIsUnavailable(t *testing.T) {
+	f := start(t)
+	e, id := f.listen(200), f.sent()
+	require.NoError(t, f.OmitCertificate(id))
+	f.signed(id)
+	assert.Equal(t, events.EvidenceStatusUnavailable, received[*events.EnvelopeCompleted](e)[0].EvidenceStatus)
+	assert.NotEmpty(t, f.document(id).SignedURL)
+	require.ErrorContains(t, f.ReissueCertificate(id), "has not failed")
+}
+
+func TestAFailedCertificateCanBeReissued(t *testing.T) {
+	f := start(t)
+	e := f.listen(200)
+	fail := func(id string) string {
+		require.NoError(t, f.FailCertificate(id))
+		return f.signed(id)
+	}
+	mended, hopeless, archived, late := fail(f.sent()), fail(f.sent()), f.sent(), fail(f.sent())
+
+	f.Advance(29 * day)
+	require.NoError(t, f.ReissueCertificate(mended))
+	for range 3 {
+		require.NoError(t, f.FailCertificate(hopeless))
+		require.NoError(t, f.ReissueCertificate(hopeless))
+	}
+	require.ErrorContains(t, f.ReissueCertificate(hopeless), "3 times")
+	fail(archived)
+	f.Advance(2 * day)
+	require.ErrorContains(t, f.ReissueCertificate(archived), "is archived")
+	require.ErrorContains(t, f.ReissueCertificate(late), "over 30 days ago")
+
+	issued := received[*events.EvidenceIssued](e)
+	require.Len(t, issued, 1)
+	assert.Equal(t, issued[0].EvidenceCertificate.SHA256, hash(get(ok(f.c.GetEvidenceLinks(f.ctx, mended)).DownloadURL).body))
+	assert.Len(t, received[*events.EnvelopeCompleted](e), 4)
+}
+
+func TestARequestCanLandAfterItsAnswerWasLost(t *testing.T) {
+	f := start(t)
+	f.DelayNextRequest("createEnvelope", time.Hour)
+	require.Error(t, errOf(f.c.CreateEnvelope(f.ctx, placed(f.upload()))))
+	f.Advance(59 * time.Minute)
+	assert.Empty(t, f.list(client.ListEnvelopesParams{}))
+	f.Advance(time.Minute)
+	assert.Len(t, f.list(client.ListEnvelopesParams{}), 1)
+}
+
+func TestSendingWaitsForALateHash(t *testing.T) {
+	f := start(t)
+	f.DelayNextHash()
+	id := ok(f.c.CreateEnvelope(f.ctx, placed(f.upload()))).ID
+	assert.Empty(t, f.document(id).OriginalSHA256)
+	f.refused(errOf(f.c.SendEnvelope(f.ctx, id)), 409, client.ErrorCodeDocumentHashMissing)
+	f.send(placed(f.upload()))
+
+	f.Advance(time.Hour)
+	assert.NotEmpty(t, f.document(id).OriginalSHA256)
+	ok(f.c.SendEnvelope(f.ctx, id))
+}
+
 func TestFailedSealingLeavesNoCopies(t *testing.T) {
 	f := start(t)
 	app, id := f.deploy(), f.sent()
@@ -197,7 +257,7 @@ func TestFailedSealingLeavesNoCopies(t *testing.T) {
 
 	assert.Equal(t, client.StampFailureCodeSignatureImageUnsafe, f.envelope(id).StampFailure.Code)
 	assert.Equal(t, events.SignedDocumentsStatusPreparing, app.completion.SignedDocumentsStatus)
-	assert.Equal(t, events.EvidenceStatusUnavailable, app.completion.EvidenceStatus)
+	assert.Equal(t, events.EvidenceStatusFailed, app.completion.EvidenceStatus)
 	assert.Empty(t, app.completion.Documents[0].SignedSHA256)
 	assert.Empty(t, app.kept)
 	require.ErrorContains(t, f.FailSealing(id), "before its last signature")

@@ -2,6 +2,7 @@ package bbsigntest_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -35,6 +36,54 @@ func TestUploads(t *testing.T) {
 
 	f.Advance(day)
 	f.refused(errOf(f.c.CreateEnvelope(f.ctx, placed(upload.ID))), 404, client.ErrorCodeNotFound)
+}
+
+func TestAPDFsHeaderNeedNotComeFirst(t *testing.T) {
+	f := start(t)
+	upload := func(prefix string) error {
+		return errOf(f.c.UploadDocument(f.ctx, "a.pdf", strings.NewReader(prefix+string(bbsigntest.PDF("Lease")))))
+	}
+	require.NoError(t, upload("\ufeff"))
+	require.NoError(t, upload("\r\n"))
+	f.refused(upload(strings.Repeat(" ", 1024)), 400, client.ErrorCodeValidationFailed)
+}
+
+func TestUnattachedUploadsAreCapped(t *testing.T) {
+	content := bbsigntest.PDF("Lease")
+	limit := int64(2 * len(content))
+	f := start(t, bbsigntest.WithUploadLimit(limit))
+	requireFull := func() {
+		refusal := f.refused(errOf(f.c.UploadDocument(f.ctx, "a.pdf", bytes.NewReader(content))), 429, client.ErrorCodeQuotaExceeded)
+		assert.Equal(t, limit, refusal.Quota.Current)
+	}
+	first, _ := f.upload(), f.upload()
+	requireFull()
+	f.send(placed(first))
+	f.upload()
+	requireFull()
+	f.Advance(day)
+	f.upload()
+	f.upload()
+	requireFull()
+}
+
+func TestEachFileIsKeptUntilAMidnightOfItsOwn(t *testing.T) {
+	f := start(t, bbsigntest.WithRetention(0, 90*day))
+	f.Advance(f.Now().Truncate(day).Add(day + time.Hour).Sub(f.Now()))
+	first, id := f.Now().Truncate(day), f.sent()
+	require.NoError(t, f.DelayCertificate(id, 2*day))
+	f.Advance(2 * day)
+	doc := f.document(f.signed(id))
+	assert.Equal(t, []time.Time{first.Add(91 * day), first.Add(93 * day)}, []time.Time{doc.Original.DeletesAt, doc.Signed.DeletesAt})
+
+	for _, step := range []struct {
+		day  time.Duration
+		want string
+	}{{90, "AVAILABLE AVAILABLE ISSUED"}, {91, "DELETED AVAILABLE ISSUED"}, {93, "DELETED DELETED ISSUED"}, {95, "DELETED DELETED EXPIRED"}} {
+		f.Advance(first.Add(step.day * day).Sub(f.Now()))
+		doc, certificate := f.document(id), ok(f.c.GetEvidenceCertificate(f.ctx, id))
+		assert.Equal(t, step.want, fmt.Sprintf("%s %s %s", doc.Original.Availability, doc.Signed.Availability, certificate.Status))
+	}
 }
 
 func TestEveryHashIsTrue(t *testing.T) {
@@ -126,7 +175,7 @@ func TestFilesAreArchivedRestoredAndDeleted(t *testing.T) {
 func TestALinkEndsWithItsFile(t *testing.T) {
 	f := start(t, bbsigntest.WithRetention(0, day))
 	id := f.completed()
-	f.Advance(day - time.Minute)
+	f.Advance(f.document(id).Signed.DeletesAt.Sub(f.Now()) - time.Minute)
 	link := f.document(id).SignedURL
 	assert.Equal(t, 200, get(link).status)
 	f.Advance(time.Minute)

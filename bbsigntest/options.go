@@ -3,6 +3,7 @@ package bbsigntest
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
@@ -48,6 +49,13 @@ func newConfig(opts []Option) (*config, error) {
 		return nil, errors.New("WithMiddleware: the function is nil")
 	case cfg.organization.ArchiveAfter < 0 || cfg.organization.DeleteAfter <= cfg.organization.ArchiveAfter:
 		return nil, errors.New("WithRetention: archiveAfter must be at least zero and less than deleteAfter")
+	case cfg.organization.UploadLimit <= 0:
+		return nil, errors.New("WithUploadLimit: the limit must be positive")
+	}
+	for _, key := range cfg.organization.LabelKeys {
+		if err := api.CheckLabelKey(key); err != nil {
+			return nil, fmt.Errorf("WithLabelKeys: %w", err)
+		}
 	}
 	return cfg, nil
 }
@@ -88,8 +96,10 @@ func WithMiddleware(wrap func(http.Handler) http.Handler) Option {
 }
 
 // WithRetention sets how long after completion files go to cold storage, and how
-// long after it they are deleted. The defaults are 90 and 365 days. With a zero
-// archiveAfter they never go to cold storage.
+// long each file is kept: an original from its upload, a signed copy from completion
+// and a certificate from its issue, rounded up to midnight UTC. The defaults are 90 and
+// 365 days. With a zero archiveAfter, as under bb-sign's standard policy, nothing goes
+// to cold storage.
 func WithRetention(archiveAfter, deleteAfter time.Duration) Option {
 	return func(c *config) { c.organization.ArchiveAfter, c.organization.DeleteAfter = archiveAfter, deleteAfter }
 }
@@ -97,4 +107,16 @@ func WithRetention(archiveAfter, deleteAfter time.Duration) Option {
 // WithWorkspaces adds workspaces with these names. By default there is only General.
 func WithWorkspaces(names ...string) Option {
 	return func(c *config) { c.organization.Workspaces = append(c.organization.Workspaces, names...) }
+}
+
+// WithLabelKeys creates label keys, as only an administrator can. An envelope with any
+// other key is refused. By default there are none but those of each [Sample].
+func WithLabelKeys(keys ...string) Option {
+	return func(c *config) { c.organization.LabelKeys = append(c.organization.LabelKeys, keys...) }
+}
+
+// WithUploadLimit sets how many bytes of uploads may be without an envelope. The
+// default is bb-sign's 500 MB.
+func WithUploadLimit(bytes int64) Option {
+	return func(c *config) { c.organization.UploadLimit = bytes }
 }

@@ -11,7 +11,7 @@ type Role int
 
 // The workspace roles of bb-sign.
 const (
-	Viewer      = Role(api.Viewer)      // reads, and gets no download links
+	Viewer      = Role(api.Viewer)      // reads, and gets no download links and no evidence
 	Auditor     = Role(api.Auditor)     // also downloads and restores
 	Contributor = Role(api.Contributor) // also creates, uploads and sends
 	Manager     = Role(api.Manager)     // also cancels

@@ -3,7 +3,7 @@ package bbsigntest
 import (
 	"bytes"
 	"cmp"
-	"maps"
+	"math"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/api"
@@ -17,7 +17,7 @@ import (
 func PDF(text string) []byte { return pdf.Page(text) }
 
 // A Sample describes an envelope for [Server.Seed] or [WithSample]. The zero value
-// is a contract with one document and two signers.
+// is a contract with one document and two signers. Its signing links never run out.
 type Sample struct {
 	// ID is a UUID. The default is random.
 	ID string
@@ -26,8 +26,13 @@ type Sample struct {
 	// Signers are ana@example.com and luis@example.com by default.
 	Signers []client.CreateSignerSpec
 	// Files are the documents. The default is one, contract.pdf.
-	Files  []File
+	Files []File
+	// Labels may have any keys: the sample creates them.
 	Labels map[string]string
+	// Sequential has the signers sign in turn. One with no SignOrder gets their position.
+	Sequential bool
+	// OTP has each signer need a one-time code to sign through the API.
+	OTP bool
 	// ExpiresAt is never by default.
 	ExpiresAt time.Time
 	// Draft keeps the envelope from being sent.
@@ -55,8 +60,14 @@ func (sample Sample) seed(service *api.Service) (envelopeID string, err error) {
 	if len(sample.Files) == 0 {
 		sample.Files = []File{{Name: "contract.pdf"}}
 	}
-	req := wire.CreateEnvelopeRequest{Title: cmp.Or(sample.Title, "Service agreement"), Labels: maps.Clone(sample.Labels), ExpiresAt: sample.ExpiresAt}
-	for _, signer := range sample.Signers {
+	req := wire.CreateEnvelopeRequest{
+		Title: cmp.Or(sample.Title, "Service agreement"), Labels: sample.Labels, ExpiresAt: sample.ExpiresAt,
+		SequentialSigning: sample.Sequential, OTPRequired: sample.OTP, LinkTTLHours: math.MaxInt32,
+	}
+	for i, signer := range sample.Signers {
+		if sample.Sequential {
+			signer.SignOrder = cmp.Or(signer.SignOrder, int32(i+1))
+		}
 		req.Signers = append(req.Signers, wire.CreateSignerSpec(signer))
 	}
 	files := make([]wire.File, len(sample.Files))

@@ -24,6 +24,8 @@ func TestStartNamesTheWrongOption(t *testing.T) {
 		"WithAddress":         bbsigntest.WithAddress(""),
 		"WithClientSecret":    bbsigntest.WithClientSecret(""),
 		"WithDeliveryTimeout": bbsigntest.WithDeliveryTimeout(0),
+		"WithLabelKeys":       bbsigntest.WithLabelKeys(" "),
+		"WithUploadLimit":     bbsigntest.WithUploadLimit(0),
 		"WithLogger":          bbsigntest.WithLogger(nil),
 		"WithMiddleware":      bbsigntest.WithMiddleware(nil),
 		"WithRetention":       bbsigntest.WithRetention(2*day, day),
@@ -105,21 +107,22 @@ func TestEachRoleAddsToTheOneBefore(t *testing.T) {
 	for role := bbsigntest.Viewer; role <= bbsigntest.Manager; role++ {
 		f := start(t)
 		c, done := f.Client(client.WithCredentials(f.Credentials(role))), f.completed()
-		doc := ok(c.ListEnvelopeDocuments(f.ctx, done))[0]
+		assert.Equal(t, role >= bbsigntest.Auditor, ok(c.ListEnvelopeDocuments(f.ctx, done))[0].SignedURL != "")
 		for _, call := range []struct {
-			needs bbsigntest.Role
-			err   error
+			needs  bbsigntest.Role
+			err    error
+			status int
+			code   client.ErrorCode
 		}{
-			{bbsigntest.Viewer, errOf(c.GetEvidenceCertificate(f.ctx, done))},
-			{bbsigntest.Auditor, errOf(c.DownloadSigned(f.ctx, done, doc, io.Discard))},
-			{bbsigntest.Auditor, errOf(c.GetEvidenceLinks(f.ctx, done))},
-			{bbsigntest.Contributor, errOf(c.CreateEnvelope(f.ctx, client.CreateEnvelopeRequest{Title: "Lease"}))},
-			{bbsigntest.Manager, c.CancelEnvelope(f.ctx, f.sent())},
+			{bbsigntest.Auditor, errOf(c.GetEvidenceCertificate(f.ctx, done)), 404, client.ErrorCodeNotFound},
+			{bbsigntest.Auditor, errOf(c.GetEvidenceLinks(f.ctx, done)), 404, client.ErrorCodeNotFound},
+			{bbsigntest.Contributor, errOf(c.CreateEnvelope(f.ctx, client.CreateEnvelopeRequest{Title: "Lease"})), 404, client.ErrorCodeWorkspaceNotFound},
+			{bbsigntest.Manager, c.CancelEnvelope(f.ctx, f.sent()), 403, ""},
 		} {
 			if role >= call.needs {
 				require.NoError(t, call.err)
 			} else {
-				require.ErrorIs(t, call.err, client.ErrNotPermitted)
+				f.refused(call.err, call.status, call.code)
 			}
 		}
 	}

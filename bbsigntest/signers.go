@@ -4,7 +4,8 @@ package bbsigntest
 // turn, which completes it. Call [Server.Settle] to wait for the events.
 //
 // Like [Server.Sign] and [Server.View] it stands for people who do all that is
-// asked of them: it needs no code, minds no expired link, and has no rate limit.
+// asked of them: it needs no code and has no rate limit. Like them it fails once a
+// link has run out, which is after 72 hours unless the envelope set LinkTTLHours.
 func (s *Server) SignAll(envelopeID string) error {
 	return named(s.service.SignAll(envelopeID))
 }
@@ -26,7 +27,8 @@ type Mail struct {
 	Token string
 	// Code is the latest one-time code.
 	Code string
-	// SealID and SealHash are the id and h that verify the signer's seal.
+	// SealID and SealHash are the id and h that verify the signer's seal. The id is
+	// the envelope's.
 	SealID, SealHash string
 }
 

@@ -61,6 +61,7 @@ func TestGroupsSignInTurn(t *testing.T) {
 	assert.Equal(t, "IN_PROGRESS: NOTIFIED SIGNED SIGNED", f.statuses(id))
 
 	assert.Equal(t, "COMPLETED: SIGNED SIGNED SIGNED", f.statuses(f.signed(f.send(inTurn))))
+	assert.Equal(t, "SENT: NOTIFIED PENDING", f.statuses(ok(f.Seed(bbsigntest.Sample{Sequential: true}))))
 }
 
 func TestSigningThroughTheAPI(t *testing.T) {
@@ -105,7 +106,7 @@ func TestBadSignatures(t *testing.T) {
 		{client.SignRequest{SignatureImage: strings.Split(good, ",")[1]}, 400, client.ErrorCodeSignatureImageInvalid},
 		{client.SignRequest{SignatureImage: dataURL(make([]byte, 1<<20+1))}, 400, client.ErrorCodeSignatureImageTooLarge},
 		{client.SignRequest{SignatureImage: good, SignatureMethod: "STAMPED"}, 400, client.ErrorCodeSignatureMethodInvalid},
-		{client.SignRequest{SignatureImage: good, DocumentHashes: []client.DocumentHash{{DocumentID: absentID}}}, 409, client.ErrorCodeDocumentHashMissing},
+		{client.SignRequest{SignatureImage: good, DocumentHashes: []client.DocumentHash{{DocumentID: absentID}}}, 409, client.ErrorCodeDocumentHashMismatch},
 		{client.SignRequest{SignatureImage: good, DocumentHashes: []client.DocumentHash{{DocumentID: f.document(id).ID, SHA256: hash("")}}}, 409, client.ErrorCodeDocumentHashMismatch},
 	} {
 		f.refused(errOf(f.c.SubmitSignature(f.ctx, f.token(id, ana), test.req)), test.status, test.code)
@@ -115,7 +116,7 @@ func TestBadSignatures(t *testing.T) {
 
 func TestOneTimeCodes(t *testing.T) {
 	f := start(t)
-	id := f.send(client.CreateEnvelopeRequest{Signers: twoSigners, OTPRequired: new(true)})
+	e, id := f.listen(200), ok(f.Seed(bbsigntest.Sample{OTP: true}))
 	token, req := f.token(id, ana), signature()
 	ask := func() *client.OTPChallenge {
 		challenge := ok(f.c.RequestSigningOTP(f.ctx, token))
@@ -157,18 +158,23 @@ func TestOneTimeCodes(t *testing.T) {
 	ask()
 	req.OTPCode = mailed()
 	require.NoError(t, sign())
+	f.Settle()
+	assert.EqualValues(t, "EMAIL_LINK_OTP", received[*events.SignerSigned](e)[0].Signer.AuthMethod)
 }
 
 func TestLinksLast72HoursByDefault(t *testing.T) {
 	f := start(t)
-	usual, short := f.sent(), f.send(client.CreateEnvelopeRequest{Signers: twoSigners, LinkTTLHours: 1})
+	sample, usual := f.sent(), f.send(client.CreateEnvelopeRequest{Signers: twoSigners})
+	short := f.send(client.CreateEnvelopeRequest{Signers: twoSigners, LinkTTLHours: 1})
 	open := func(id string) error { return errOf(f.c.GetSigningAccess(f.ctx, f.token(id, ana))) }
 	f.Advance(71 * time.Hour)
 	require.NoError(t, open(usual))
 	require.ErrorIs(t, open(short), client.ErrNotFound)
 	f.Advance(time.Hour)
 	require.ErrorIs(t, open(usual), client.ErrNotFound)
-	require.NoError(t, f.SignAll(usual))
+	require.ErrorContains(t, f.SignAll(usual), "ran out after 72 hours")
+	assert.Equal(t, "SENT: NOTIFIED NOTIFIED", f.statuses(usual))
+	require.NoError(t, open(sample))
 }
 
 func TestRateLimits(t *testing.T) {
@@ -205,19 +211,35 @@ func TestAThirdSignatureAtOnceIsRefused(t *testing.T) {
 	assert.Equal(t, time.Second, f.refused(errOf(f.c.SubmitSignature(f.ctx, token, signature())), 503, client.ErrorCodeSigningBusy).RetryAfter)
 }
 
-func TestVerification(t *testing.T) {
+func TestASealIsCheckedByItsEnvelopeUntilThatIsArchived(t *testing.T) {
 	f := start(t)
 	id := f.completed()
-	mail, doc := ok(f.Mail(id, ana)), f.document(id)
+	mail := ok(f.Mail(id, luis))
+	check := func(id, h string) *client.SealVerification {
+		return ok(f.c.VerifyDocument(f.ctx, client.VerifyDocumentParams{ID: id, H: h}))
+	}
+	assert.Equal(t, id, mail.SealID)
+	assert.Equal(t, luis, check(id, mail.SealHash).SignerEmail)
+	assert.True(t, check(id, mail.SealHash).Valid)
+	assert.False(t, check(id, hash("")[:16]).Valid)
+	assert.False(t, check(f.envelope(id).Signers[1].ID, mail.SealHash).Valid)
+	f.Advance(31 * day)
+	assert.False(t, check(id, mail.SealHash).Valid)
+}
 
-	seal := ok(f.c.VerifyDocument(f.ctx, client.VerifyDocumentParams{ID: mail.SealID, H: mail.SealHash}))
-	assert.True(t, seal.Valid)
-	assert.Equal(t, ana, seal.SignerEmail)
-	assert.False(t, ok(f.c.VerifyDocument(f.ctx, client.VerifyDocumentParams{ID: mail.SealID, H: hash("")[:16]})).Valid)
-
-	signed := ok(f.c.VerifyDocumentFile(f.ctx, strings.NewReader(get(doc.SignedURL).body)))
+func TestVerifyByFileKnowsSignedCopiesOnly(t *testing.T) {
+	f := start(t)
+	id := f.completed()
+	doc := f.document(id)
+	check := func(link string) *client.FileVerification {
+		return ok(f.c.VerifyDocumentFile(f.ctx, strings.NewReader(get(link).body)))
+	}
+	signed := check(doc.SignedURL)
 	assert.True(t, signed.Match)
 	assert.Equal(t, doc.ID, signed.DocumentID)
 	assert.Equal(t, "a***@example.com", signed.Signers[0].EmailMasked)
-	assert.Equal(t, &client.FileVerification{SHA256: doc.OriginalSHA256}, ok(f.c.VerifyDocumentFile(f.ctx, strings.NewReader(get(doc.DownloadURL).body))))
+	assert.Equal(t, &client.FileVerification{SHA256: doc.OriginalSHA256}, check(doc.DownloadURL))
+
+	require.NoError(t, f.ForgetSignedCopies(id))
+	assert.Equal(t, &client.FileVerification{SHA256: signed.SHA256}, check(doc.SignedURL))
 }

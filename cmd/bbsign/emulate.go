@@ -26,6 +26,7 @@ const emulatorClientSecret = "local-emulator-secret"
 type emulation struct {
 	port, pagePort          uint16
 	forwardTo, allowedHosts []string
+	labelKeys               []string
 	secret                  *secret.Source
 }
 
@@ -45,6 +46,7 @@ The webhook secret is random, unless BBSIGN_WEBHOOK_SECRET or --secret-file fixe
 	}
 	cmd.Flags().StringArrayVar(&e.forwardTo, "forward-to", nil, "deliver every event to this `URL` (repeatable)")
 	cmd.Flags().StringSliceVar(&e.allowedHosts, "allow-host", nil, "let deliveries go to this `HOST` as well as to loopback")
+	cmd.Flags().StringSliceVar(&e.labelKeys, "label-key", nil, "create this label `KEY`, as an administrator would (repeatable)")
 	cmd.Flags().Uint16Var(&e.port, "port", 4780, "the API's `PORT`; 0 takes a free one")
 	cmd.Flags().Uint16Var(&e.pagePort, "page-port", 4781, "the page's `PORT`; 0 takes a free one")
 	e.secret = webhookSecretFlag(cmd)
@@ -64,7 +66,7 @@ func (e *emulation) run(cmd *cobra.Command) error {
 	srv, err := bbsigntest.Start(
 		bbsigntest.WithAddress(loopback(e.port)), bbsigntest.WithMiddleware(page.LoopbackOnly),
 		bbsigntest.WithClientSecret(emulatorClientSecret), bbsigntest.WithAllowedHosts(e.allowedHosts...),
-		bbsigntest.WithLogger(slog.Default()))
+		bbsigntest.WithLabelKeys(e.labelKeys...), bbsigntest.WithLogger(slog.Default()))
 	if err != nil {
 		return fmt.Errorf("%w: choose another --port", err)
 	}

@@ -34,6 +34,7 @@ var ClientIDs = []string{Viewer: "bbsigntest-viewer", Auditor: "bbsigntest-audit
 
 // leastRole has the operations that a viewer may not use.
 var leastRole = map[string]Role{
+	wire.OpGetEvidenceCertificate:      Auditor,
 	wire.OpDownloadEvidenceCertificate: Auditor,
 	wire.OpRestoreEnvelopeDocument:     Auditor,
 	wire.OpCreateEnvelope:              Contributor,
@@ -110,8 +111,20 @@ func (is *Issuer) authorize(r *http.Request, route wire.Route) (Role, error) {
 	case !ok || !strings.EqualFold(scheme, "Bearer") || !is.now().Before(g.ends):
 		return Viewer, &wire.Refusal{Status: http.StatusUnauthorized}
 	case g.role < leastRole[route.Operation]:
-		return g.role, &wire.Refusal{Status: http.StatusForbidden}
+		return g.role, roleTooLow(route.Operation)
 	default:
 		return g.role, nil
 	}
+}
+
+// roleTooLow returns the refusal of a role that an operation is above. Three
+// operations answer as if what they were asked for did not exist.
+func roleTooLow(operation string) *wire.Refusal {
+	switch operation {
+	case wire.OpGetEvidenceCertificate, wire.OpDownloadEvidenceCertificate:
+		return wire.NotFound("the envelope does not exist")
+	case wire.OpCreateEnvelope:
+		return wire.Refuse(http.StatusNotFound, wire.ErrorCodeWorkspaceNotFound, "the workspace does not exist")
+	}
+	return &wire.Refusal{Status: http.StatusForbidden}
 }

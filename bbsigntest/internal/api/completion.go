@@ -15,21 +15,13 @@ const announceBy = 2 * time.Hour
 
 // complete does what follows an envelope's last signature.
 func (s *Service) complete(e *envelope, last *signer) {
+	e.evidence.status = events.EvidenceStatusPending
 	if e.mishaps.SealingFails {
 		e.stampFailure = &wire.EnvelopeStampFailure{Code: wire.StampFailureCodeSignatureImageUnsafe, SignerID: last.id, Attempts: 3, FailedAt: e.completedAt}
-		e.evidence.status = events.EvidenceStatusUnavailable
-		s.announce(e)
-		return
+	} else {
+		s.after(e.mishaps.CopiesDelay, func() { s.makeSignedCopies(e) })
 	}
-	e.evidence.status = events.EvidenceStatusPending
-	s.after(e.mishaps.CopiesDelay, func() { s.makeSignedCopies(e) })
-	s.after(e.mishaps.CertificateDelay, func() {
-		s.settleEvidence(e)
-		if e.announced && e.evidence.status == events.EvidenceStatusIssued {
-			s.raise(events.TypeEnvelopeEvidenceIssued, e.notice())
-		}
-		s.announce(e)
-	})
+	s.after(e.mishaps.CertificateDelay, func() { s.settleEvidence(e) })
 	if !e.announced {
 		s.after(announceBy, func() { s.announce(e) })
 	}
@@ -47,11 +39,11 @@ func (s *Service) announce(e *envelope) {
 }
 
 func (s *Service) makeSignedCopies(e *envelope) {
-	seals := each(e.signers, func(p *signer) string { return fmt.Sprintf("Signer id=%s h=%s", p.id, p.sealHash()) })
+	seals := each(e.signers, func(p *signer) string { return fmt.Sprintf("Seal id=%s h=%s", e.id, p.sealHash()) })
 	for _, d := range e.documents {
 		heading := fmt.Sprintf("Signed in the bb-sign emulator, with no real seal. Document %s", d.id)
 		content := pdf.Annotate(d.original.Content, append([]string{heading}, seals...)...)
-		d.signed = &file{Object: storage.NewObject(content, pdfType), document: d, kind: events.DocumentKindSigned}
+		d.signed = &file{Object: storage.NewObject(content, pdfType), document: d, kind: events.DocumentKindSigned, since: e.completedAt}
 		s.signedCopies[d.signed.SHA256] = d
 	}
 }

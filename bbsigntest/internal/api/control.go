@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -13,12 +12,6 @@ import (
 )
 
 // This file has what a test can do that an API client cannot.
-
-// Mishaps is what will go wrong with an envelope.
-type Mishaps struct {
-	CopiesDelay, CertificateDelay                time.Duration
-	SealingFails, CertificateFails, RestoreFails bool
-}
 
 // Mail is what a signer has been sent.
 type Mail struct {
@@ -32,15 +25,21 @@ func (s *Service) Do(f func(wire.Operations) error) error {
 	return err
 }
 
-// Seed adds an envelope that has the given files, and sends it unless it is to stay a draft.
+// Seed adds an envelope that has the given files, and sends it unless it is to stay
+// a draft. It creates the keys of its labels.
 func (s *Service) Seed(id string, req wire.CreateEnvelopeRequest, files []wire.File, draft bool) (string, error) {
 	parsed, err := uuid.Parse(cmp.Or(id, uuid.NewString()))
 	if err != nil {
 		return "", fmt.Errorf("envelope id %q is not a UUID", id)
 	}
+	for key := range req.Labels {
+		if err := CheckLabelKey(key); err != nil {
+			return "", err
+		}
+	}
 	documents := make([]*document, len(files))
 	for i, f := range files {
-		if documents[i], err = newDocument(f); err != nil {
+		if documents[i], err = s.newDocument(f); err != nil {
 			return "", err
 		}
 	}
@@ -48,6 +47,9 @@ func (s *Service) Seed(id string, req wire.CreateEnvelopeRequest, files []wire.F
 	defer s.mu.Unlock()
 	if id = parsed.String(); s.envelopes[id] != nil {
 		return "", fmt.Errorf("envelope %s exists already", id)
+	}
+	for key := range req.Labels {
+		s.defineLabelKey(key)
 	}
 	e, err := s.create(id, req, documents)
 	if err == nil && !draft {
@@ -106,7 +108,7 @@ func (s *Service) Mail(envelopeID, who string) (mail Mail, err error) {
 			mail.Code = p.challenge.code
 		}
 		if p.hasSigned() {
-			mail.SealID, mail.SealHash = p.id, p.sealHash()
+			mail.SealID, mail.SealHash = p.envelope.id, p.sealHash()
 		}
 		return nil
 	})
@@ -120,25 +122,6 @@ func (s *Service) AuditEvents(envelopeID string) (kinds []string, err error) {
 		return nil
 	})
 	return kinds, err
-}
-
-// SpoilCompletion plans mishaps for an envelope that is yet to complete.
-func (s *Service) SpoilCompletion(envelopeID string, plan func(*Mishaps)) error {
-	return s.withEnvelope(envelopeID, func(e *envelope) error {
-		if !e.isOpen() {
-			return fmt.Errorf("%w, and the fault must be set before its last signature", e.wrongState())
-		}
-		plan(&e.mishaps)
-		return nil
-	})
-}
-
-// SpoilRestore makes the next restore that ends for an envelope fail.
-func (s *Service) SpoilRestore(envelopeID string) error {
-	return s.withEnvelope(envelopeID, func(e *envelope) error {
-		e.mishaps.RestoreFails = true
-		return nil
-	})
 }
 
 func (s *Service) withEnvelope(id string, f func(*envelope) error) error {

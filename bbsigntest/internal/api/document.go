@@ -1,14 +1,15 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
-	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/pdf"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/storage"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
 	"github.com/binary-bridges-co/bb-sign-go/events"
@@ -18,6 +19,9 @@ const (
 	pdfType    = "application/pdf"
 	uploadLife = day
 	linkLife   = time.Hour
+	hashSweep  = time.Hour
+	// pdfHeaderReach is how far into a file PDF readers look for its header.
+	pdfHeaderReach = 1024
 )
 
 type document struct {
@@ -25,28 +29,63 @@ type document struct {
 	envelope     *envelope // nil until attached
 	original     *file
 	signed       *file // nil until the copy is ready
+	hashIsLate   bool
 }
 
-func newDocument(upload wire.File) (*document, error) {
-	if !pdf.Is(upload.Content) {
+func (s *Service) newDocument(upload wire.File) (*document, error) {
+	if start := upload.Content[:min(len(upload.Content), pdfHeaderReach)]; !bytes.Contains(start, []byte("%PDF-")) {
 		return nil, wire.Invalid("file %q is not a PDF", upload.Name)
 	}
 	d := &document{id: uuid.NewString(), filename: cmp.Or(upload.Name, "document.pdf")}
-	d.original = &file{Object: storage.NewObject(upload.Content, pdfType), document: d, kind: events.DocumentKindOriginal}
+	d.original = &file{Object: storage.NewObject(upload.Content, pdfType), document: d, kind: events.DocumentKindOriginal, since: s.clock.Now()}
 	return d, nil
 }
 
-func (s session) UploadDocument(params wire.UploadDocumentParams, upload wire.File) (wire.UploadedDocument, error) {
-	d, err := newDocument(upload)
-	if err := cmp.Or(s.checkOrg(params.OrgID), err); err != nil {
+// receive makes a document of a file that came through the API.
+func (s *Service) receive(upload wire.File) (*document, error) {
+	d, err := s.newDocument(upload)
+	if err == nil && s.lateHashes > 0 {
+		s.lateHashes--
+		d.hashIsLate = true
+		s.at(s.nextSweep(s.clock.Now(), hashSweep), func() { d.hashIsLate = false })
+	}
+	return d, err
+}
+
+// recordedHash returns the original's hash, or nil if the service has not recorded it yet.
+func (d *document) recordedHash() *string {
+	if d.hashIsLate {
+		return nil
+	}
+	return &d.original.SHA256
+}
+
+func (s session) UploadDocument(_ wire.UploadDocumentParams, upload wire.File) (wire.UploadedDocument, error) {
+	size, limit := int64(len(upload.Content)), s.settings.UploadLimit
+	if s.uploadBytes+size > limit {
+		refusal := wire.Refuse(http.StatusTooManyRequests, wire.ErrorCodeQuotaExceeded, "uploads that have joined no envelope may add up to %d bytes", limit)
+		refusal.Quota = &wire.QuotaViolation{Dimension: "UNATTACHED_UPLOAD_BYTES", Limit: limit, Current: s.uploadBytes}
+		return wire.UploadedDocument{}, refusal
+	}
+	d, err := s.receive(upload)
+	if err != nil {
 		return wire.UploadedDocument{}, err
 	}
 	s.uploads[d.id] = d
-	s.after(uploadLife, func() { delete(s.uploads, d.id) })
+	s.uploadBytes += size
+	s.after(uploadLife, func() { s.releaseUpload(d) })
 	return wire.UploadedDocument{
-		ID: d.id, Filename: d.filename, ContentType: pdfType, CreatedAt: s.clock.Now(),
-		SizeBytes: new(int64(len(upload.Content))), OriginalSHA256: &d.original.SHA256,
+		ID: d.id, Filename: d.filename, ContentType: pdfType, CreatedAt: d.original.since,
+		SizeBytes: &size, OriginalSHA256: d.recordedHash(),
 	}, nil
+}
+
+// releaseUpload takes d off the unattached uploads, if it is among them.
+func (s *Service) releaseUpload(d *document) {
+	if s.uploads[d.id] != nil {
+		delete(s.uploads, d.id)
+		s.uploadBytes -= int64(len(d.original.Content))
+	}
 }
 
 func (s session) UploadEnvelopeDocument(id string, upload wire.File) (wire.AttachedDocument, error) {
@@ -54,12 +93,12 @@ func (s session) UploadEnvelopeDocument(id string, upload wire.File) (wire.Attac
 	if err != nil {
 		return wire.AttachedDocument{}, err
 	}
-	d, err := newDocument(upload)
+	d, err := s.receive(upload)
 	if err != nil {
 		return wire.AttachedDocument{}, err
 	}
 	s.attach(e, d)
-	return wire.AttachedDocument{ID: d.id, Filename: d.filename, ContentType: pdfType, OriginalSHA256: &d.original.SHA256}, nil
+	return wire.AttachedDocument{ID: d.id, Filename: d.filename, ContentType: pdfType, OriginalSHA256: d.recordedHash()}, nil
 }
 
 func (s *Service) findUploads(ids []string) ([]*document, error) {
@@ -78,7 +117,7 @@ func (s *Service) findUploads(ids []string) ([]*document, error) {
 }
 
 func (s *Service) attach(e *envelope, d *document) {
-	delete(s.uploads, d.id)
+	s.releaseUpload(d)
 	d.envelope, e.documents = e, append(e.documents, d)
 }
 
@@ -88,7 +127,7 @@ func (s session) ListEnvelopeDocuments(id string) ([]wire.Document, error) {
 		return nil, err
 	}
 	return each(e.documents, func(d *document) wire.Document {
-		out := wire.Document{ID: d.id, Filename: d.filename, OriginalSHA256: &d.original.SHA256, Original: s.describeFile(d.original)}
+		out := wire.Document{ID: d.id, Filename: d.filename, OriginalSHA256: d.recordedHash(), Original: s.describeFile(d.original)}
 		if d.signed != nil {
 			out.Signed = new(s.describeFile(d.signed))
 		}
@@ -107,11 +146,11 @@ func (s *Service) link(f *file) string {
 	if a := s.availability(f); a != wire.AvailabilityAvailable && a != wire.AvailabilityRestored {
 		return ""
 	}
-	return s.bucket.Link(f.Object, s.linkEnd(f.document.envelope, linkLife))
+	return s.bucket.Link(f.Object, s.linkEnd(f.since, linkLife))
 }
 
-// linkEnd returns when a new link to a file of e stops working.
-func (s *Service) linkEnd(e *envelope, life time.Duration) time.Time {
+// linkEnd returns when a new link stops working, for a file whose retention began at a time.
+func (s *Service) linkEnd(since time.Time, life time.Duration) time.Time {
 	now := s.clock.Now()
-	return now.Add(min(life, s.retention(e).DeletesAt.Sub(now)))
+	return now.Add(min(life, s.deletesAt(since).Sub(now)))
 }

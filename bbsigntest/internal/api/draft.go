@@ -31,12 +31,16 @@ func (s session) CreateEnvelope(req wire.CreateEnvelopeRequest) (wire.Envelope, 
 // create adds a draft, or changes nothing.
 func (s *Service) create(id string, req wire.CreateEnvelopeRequest, documents []*document) (*envelope, error) {
 	workspace, err := s.workspace(req.WorkspaceID)
-	if err := cmp.Or(s.checkDraft(req), s.checkOrg(req.OrgID), err); err != nil {
+	if err := cmp.Or(s.checkDraft(req), err); err != nil {
+		return nil, err
+	}
+	labels, err := s.storedLabels(req.Labels)
+	if err != nil {
 		return nil, err
 	}
 	e := &envelope{
 		id: id, title: req.Title, lowerTitle: strings.ToLower(req.Title), message: req.Message,
-		status: events.EnvelopeStatusDraft, workspace: workspace, labels: req.Labels,
+		status: events.EnvelopeStatusDraft, workspace: workspace, labels: labels,
 		placements: req.SignaturePlacements, sequential: req.SequentialSigning, otpRequired: req.OTPRequired,
 		linkTTLHours: cmp.Or(req.LinkTTLHours, defaultLinkTTLHours),
 		createdAt:    s.creationTime(), expiresAt: req.ExpiresAt.UTC(),

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -116,6 +118,8 @@ func (s *Service) send(e *envelope) error {
 		return brokenRule("envelope %s has no document", e.id)
 	case s.isOverdue(e):
 		return brokenRule("envelope %s is past its expiresAt", e.id)
+	case slices.ContainsFunc(e.documents, func(d *document) bool { return d.hashIsLate }):
+		return wire.Refuse(http.StatusConflict, wire.ErrorCodeDocumentHashMissing, "the hash of a document of envelope %s has not been recorded yet", e.id)
 	}
 	e.status = events.EnvelopeStatusSent
 	s.audit(e, "ENVELOPE_SENT", nil)

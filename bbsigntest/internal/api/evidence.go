@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -17,22 +19,59 @@ import (
 const (
 	evidenceLinkLife = 5 * time.Minute
 	evidenceLanguage = "en"
+	maxReissues      = 3
+	reissuePeriod    = 30 * day
 )
 
-// evidence has only a status until it is issued.
 type evidence struct {
-	status             events.EvidenceStatus
+	status   events.EvidenceStatus
+	failedAt time.Time // the first time
+	reissues int
+
+	// The rest is set when it is issued.
 	id                 string
 	issuedAt           time.Time
 	certificate, trail *storage.Object
 	head               wire.ChainHead
 }
 
+// settleEvidence ends the making of a certificate, and tells the subscribers.
 func (s *Service) settleEvidence(e *envelope) {
-	if e.mishaps.CertificateFails {
-		e.evidence.status = events.EvidenceStatusFailed
-		return
+	switch v := &e.evidence; {
+	case e.mishaps.CertificateOmitted:
+		v.status = events.EvidenceStatusUnavailable
+	case e.mishaps.CertificateFails, e.mishaps.SealingFails:
+		e.mishaps.CertificateFails = false
+		v.status, v.failedAt = events.EvidenceStatusFailed, cmp.Or(v.failedAt, s.clock.Now())
+	default:
+		s.issueEvidence(e)
+		if e.announced {
+			s.raise(events.TypeEnvelopeEvidenceIssued, e.notice())
+		}
 	}
+	s.announce(e)
+}
+
+// ReissueCertificate does what bb-sign's staff can do about a failed certificate.
+func (s *Service) ReissueCertificate(envelopeID string) error {
+	return s.withEnvelope(envelopeID, func(e *envelope) error {
+		switch v := &e.evidence; {
+		case v.status != events.EvidenceStatusFailed:
+			return fmt.Errorf("the certificate of envelope %s has not failed", e.id)
+		case v.reissues == maxReissues:
+			return fmt.Errorf("the certificate has been reissued %d times already", maxReissues)
+		case s.clock.Now().Sub(v.failedAt) > reissuePeriod:
+			return errors.New("the certificate failed over 30 days ago")
+		case e.isArchived():
+			return fmt.Errorf("envelope %s is archived", e.id)
+		}
+		e.evidence.reissues++
+		s.settleEvidence(e)
+		return nil
+	})
+}
+
+func (s *Service) issueEvidence(e *envelope) {
 	trail, head := e.auditTrail()
 	var text strings.Builder
 	fmt.Fprintf(&text, "Evidence certificate\nFrom the bb-sign emulator. It has no legal value.\n\n%s\nEnvelope %s\nAudit chain %s\n\n", e.title, e.id, head.Hash)
@@ -55,7 +94,7 @@ func (s *Service) completedEnvelope(id string) (*envelope, error) {
 }
 
 func (s *Service) evidenceStatus(e *envelope) events.EvidenceStatus {
-	if e.evidence.status == events.EvidenceStatusIssued && s.isDeleted(e) {
+	if e.evidence.status == events.EvidenceStatusIssued && s.isDeleted(e.evidence.issuedAt) {
 		return events.EvidenceStatusExpired
 	}
 	return e.evidence.status
@@ -89,7 +128,7 @@ func (s session) DownloadEvidenceCertificate(id string) (wire.EvidenceLinks, err
 		return wire.EvidenceLinks{}, wire.Refuse(http.StatusConflict, wire.ErrorCodeEvidenceNotAvailable, "the certificate is %s", status)
 	}
 	s.audit(e, "EVIDENCE_DOWNLOADED", nil)
-	v, until := e.evidence, s.linkEnd(e, evidenceLinkLife)
+	v, until := e.evidence, s.linkEnd(e.evidence.issuedAt, evidenceLinkLife)
 	return wire.EvidenceLinks{
 		DownloadURL: s.bucket.Link(v.certificate, until), SHA256: v.certificate.SHA256,
 		AuditTrailURL: s.bucket.Link(v.trail, until), AuditTrailSHA256: v.trail.SHA256,

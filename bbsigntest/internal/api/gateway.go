@@ -35,7 +35,7 @@ func NewHandler(s *Service, issuer *Issuer, tap *Tap) http.Handler {
 
 func (g *gateway) handler(route wire.Route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		reply, err := g.serve(r, route)
+		reply, err := g.serve(w, r, route)
 		if err == nil {
 			reply.Send(w)
 			return
@@ -48,7 +48,7 @@ func (g *gateway) handler(route wire.Route) http.HandlerFunc {
 	}
 }
 
-func (g *gateway) serve(r *http.Request, route wire.Route) (wire.Reply, error) {
+func (g *gateway) serve(w http.ResponseWriter, r *http.Request, route wire.Route) (wire.Reply, error) {
 	role, err := g.issuer.authorize(r, route)
 	if err != nil {
 		return wire.Reply{}, err
@@ -65,6 +65,11 @@ func (g *gateway) serve(r *http.Request, route wire.Route) (wire.Reply, error) {
 	call, err := route.Bind(r)
 	if err != nil {
 		return wire.Reply{}, err
+	}
+	if lost, ok := w.(nowhere); ok && lost.delay > 0 {
+		clock := g.service.clock
+		clock.At(clock.Now().Add(lost.delay), func() { _, _ = g.service.run(role, call) }) // there is nobody to tell
+		return wire.Reply{}, nil
 	}
 	return g.service.run(role, call)
 }

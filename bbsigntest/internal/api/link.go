@@ -8,10 +8,15 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
 )
 
-// holder finds the signer of a link. One who has signed keeps it for good.
+// linkHasRunOut reports whether p's link is too old. One who has signed keeps it for good.
+func (s *Service) linkHasRunOut(p *signer) bool {
+	return !p.hasSigned() && s.clock.Now().Sub(p.notifiedAt).Hours() >= float64(p.envelope.linkTTLHours)
+}
+
+// holder finds the signer of a link.
 func (s *Service) holder(token string) (*signer, error) {
 	p, ok := s.links[token]
-	if !ok || !p.hasSigned() && s.clock.Now().Sub(p.notifiedAt).Hours() >= float64(p.envelope.linkTTLHours) {
+	if !ok || s.linkHasRunOut(p) {
 		return nil, wire.NotFound("the signing link does not exist or has expired")
 	}
 	return p, nil
@@ -46,7 +51,7 @@ func (s session) GetSigningAccess(token string) (wire.SigningAccess, error) {
 		RequiresOTP: e.otpRequired, AlreadySigned: p.hasSigned(),
 		Documents: each(e.documents, func(d *document) wire.DocumentInfo {
 			return wire.DocumentInfo{
-				ID: d.id, Filename: d.filename, DownloadURL: s.link(d.original), SHA256: &d.original.SHA256,
+				ID: d.id, Filename: d.filename, DownloadURL: s.link(d.original), SHA256: d.recordedHash(),
 				SignaturePlacements: p.placements(d),
 			}
 		}),
@@ -106,7 +111,7 @@ func (s session) GetSignedCopy(token string) (wire.SignedCopy, error) {
 	if err := e.checkCompleted(); err != nil {
 		return wire.SignedCopy{}, err
 	}
-	if s.isDeleted(e) {
+	if s.isDeleted(e.completedAt) {
 		return wire.SignedCopy{}, e.deleted()
 	}
 	out := wire.SignedCopy{

@@ -30,13 +30,6 @@ func (s *Service) workspace(id string) (*wire.WorkspaceSummary, error) {
 	return &s.workspaces[i], nil
 }
 
-func (s *Service) checkOrg(id string) error {
-	if id != "" && !strings.EqualFold(id, s.orgID) {
-		return wire.NotFound("organization %q does not exist", id)
-	}
-	return nil
-}
-
 func (s session) ListWorkspaces() ([]wire.WorkspaceSummary, error) {
 	return s.workspaces, nil
 }

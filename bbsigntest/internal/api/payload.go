@@ -25,7 +25,7 @@ func (p *signer) eventData() wire.WebhookEventData {
 	if p.hasSigned() {
 		data.Signer.AuthMethod = new("EMAIL_LINK")
 		if p.envelope.otpRequired {
-			data.Signer.AuthMethod = new("EMAIL_OTP")
+			data.Signer.AuthMethod = new("EMAIL_LINK_OTP")
 		}
 	}
 	return data
@@ -36,7 +36,7 @@ func (e *envelope) notice() wire.WebhookEventData {
 	data := e.eventData()
 	data.DocumentsPath = new(e.documentsPath())
 	data.Documents = new(each(e.documents, func(d *document) wire.WebhookEventDocument {
-		out := wire.WebhookEventDocument{DocumentID: d.id, Filename: d.filename, OriginalSHA256: &d.original.SHA256}
+		out := wire.WebhookEventDocument{DocumentID: d.id, Filename: d.filename, OriginalSHA256: d.recordedHash()}
 		if d.signed != nil {
 			out.SignedSHA256 = &d.signed.SHA256
 		}

@@ -41,7 +41,7 @@ func (s *Service) restore(e *envelope, files ...*file) (wire.RestoreResult, erro
 	if slices.Contains(files, nil) {
 		return wire.RestoreResult{}, wire.Refuse(http.StatusConflict, wire.ErrorCodeDocumentNotSigned, "envelope %s has no signed copies", e.id)
 	}
-	if s.isDeleted(e) {
+	if slices.ContainsFunc(files, func(f *file) bool { return s.isDeleted(f.since) }) {
 		return wire.RestoreResult{}, e.deleted()
 	}
 	archived := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return s.availability(f) != wire.AvailabilityArchived })
@@ -79,7 +79,7 @@ func (s *Service) endRestore(f *file) {
 	e := f.document.envelope
 	result := wire.WebhookEventRestoredDocument{ID: f.document.id, Kind: f.kind, Outcome: events.RestoreOutcomeFailed, DownloadPath: e.documentsPath()}
 	switch {
-	case s.isDeleted(e):
+	case s.isDeleted(f.since):
 		result.Reason = new(events.RestoreFailureReasonDeleted)
 	case e.mishaps.RestoreFails:
 		e.mishaps.RestoreFails = false

@@ -15,22 +15,30 @@ type file struct {
 	*storage.Object
 	document      *document
 	kind          events.DocumentKind
+	since         time.Time // when its retention began
 	restore       *wire.RestoreInProgress
 	restoredUntil time.Time
 }
 
-// retention counts from completion, or else from creation. Only the files of a
-// completed envelope go to cold storage.
+// deletesAt returns the end of the retention that began at a time: the first
+// midnight UTC by which its whole length has passed.
+func (s *Service) deletesAt(since time.Time) time.Time {
+	return since.Add(s.settings.DeleteAfter + day - 1).Truncate(day)
+}
+
+// isDeleted reports whether the retention that began at a time has ended.
+func (s *Service) isDeleted(since time.Time) bool {
+	return !s.clock.Now().Before(s.deletesAt(since))
+}
+
+// retention is that of the signed copies, and counts from creation until there
+// are any. Only the files of a completed envelope go to cold storage.
 func (s *Service) retention(e *envelope) wire.EnvelopeRetention {
-	r := wire.EnvelopeRetention{DeletesAt: cmp.Or(e.completedAt, e.createdAt).Add(s.settings.DeleteAfter)}
+	r := wire.EnvelopeRetention{DeletesAt: s.deletesAt(cmp.Or(e.completedAt, e.createdAt))}
 	if e.isCompleted() && s.settings.ArchiveAfter > 0 {
 		r.ArchivesAt = new(e.completedAt.Add(s.settings.ArchiveAfter))
 	}
 	return r
-}
-
-func (s *Service) isDeleted(e *envelope) bool {
-	return !s.clock.Now().Before(s.retention(e).DeletesAt)
 }
 
 func (e *envelope) deleted() error {
@@ -40,7 +48,7 @@ func (e *envelope) deleted() error {
 func (s *Service) availability(f *file) wire.Availability {
 	now, e := s.clock.Now(), f.document.envelope
 	switch archivesAt := s.retention(e).ArchivesAt; {
-	case s.isDeleted(e):
+	case s.isDeleted(f.since):
 		return wire.AvailabilityDeleted
 	case archivesAt == nil || now.Before(*archivesAt):
 		return wire.AvailabilityAvailable
@@ -64,6 +72,6 @@ func (s *Service) describeFile(f *file) wire.DocumentFile {
 	r, availability := s.retention(f.document.envelope), s.availability(f)
 	return wire.DocumentFile{
 		Availability: availability, Restorable: availability == wire.AvailabilityArchived,
-		ArchivesAt: r.ArchivesAt, DeletesAt: r.DeletesAt, AvailableUntil: s.availableUntil(f),
+		ArchivesAt: r.ArchivesAt, DeletesAt: s.deletesAt(f.since), AvailableUntil: s.availableUntil(f),
 	}
 }

@@ -21,11 +21,15 @@ type Settings struct {
 	ArchiveAfter, DeleteAfter time.Duration
 	// Workspaces names those that exist beside General.
 	Workspaces []string
+	// LabelKeys are those that an administrator has created.
+	LabelKeys []string
+	// UploadLimit is how many bytes of uploads may be without an envelope.
+	UploadLimit int64
 }
 
 // DefaultSettings returns those of a new organization.
 func DefaultSettings() Settings {
-	return Settings{ArchiveAfter: 90 * day, DeleteAfter: 365 * day}
+	return Settings{ArchiveAfter: 90 * day, DeleteAfter: 365 * day, UploadLimit: 500 << 20}
 }
 
 // A Service is one organization's bb-sign. Its exported methods take the lock, and
@@ -43,12 +47,16 @@ type Service struct {
 	envelopes    map[string]*envelope
 	timeline     []*envelope          // by creation
 	uploads      map[string]*document // those with no envelope yet
+	uploadBytes  int64                // their sizes, added up
+	labelKeys    map[string]bool
 	links        map[string]*signer   // by token
-	seals        map[string]*signer   // by signer id
 	signedCopies map[string]*document // by hash
 	restoring    int
 	signings     window
 	fileChecks   window
+
+	dropUnknownLabels bool
+	lateHashes        int // how many of the next uploads get their hash late
 }
 
 // NewService returns an empty service. It calls publish with the lock held.
@@ -57,13 +65,16 @@ func NewService(settings Settings, c *clock.Clock, bucket *storage.Bucket, publi
 		settings: settings, clock: c, bucket: bucket, publish: publish,
 		started: c.Now(), orgID: uuid.NewString(),
 		envelopes: map[string]*envelope{}, uploads: map[string]*document{},
-		links: map[string]*signer{}, seals: map[string]*signer{}, signedCopies: map[string]*document{},
+		links: map[string]*signer{}, labelKeys: map[string]bool{}, signedCopies: map[string]*document{},
 		signings:   window{limit: 30, length: time.Minute},
 		fileChecks: window{limit: 10, length: time.Minute},
 	}
 	s.addWorkspace("General")
 	for _, name := range settings.Workspaces {
 		s.addWorkspace(name)
+	}
+	for _, key := range settings.LabelKeys {
+		s.defineLabelKey(key)
 	}
 	return s
 }

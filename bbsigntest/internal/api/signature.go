@@ -44,11 +44,8 @@ func (e *envelope) checkHashes(seen []wire.DocumentHash) error {
 	}
 	for _, d := range e.documents {
 		i := slices.IndexFunc(seen, func(h wire.DocumentHash) bool { return strings.EqualFold(h.DocumentID, d.id) })
-		if i < 0 {
-			return wire.Refuse(http.StatusConflict, wire.ErrorCodeDocumentHashMissing, "documentHashes lacks document %s", d.id)
-		}
-		if !strings.EqualFold(seen[i].SHA256, d.original.SHA256) {
-			return wire.Refuse(http.StatusConflict, wire.ErrorCodeDocumentHashMismatch, "document %s has another hash", d.id)
+		if i < 0 || !strings.EqualFold(seen[i].SHA256, d.original.SHA256) {
+			return wire.Refuse(http.StatusConflict, wire.ErrorCodeDocumentHashMismatch, "documentHashes lacks the true hash of document %s", d.id)
 		}
 	}
 	return nil

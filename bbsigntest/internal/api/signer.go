@@ -68,7 +68,9 @@ func (s *Service) checkTurn(p *signer) error {
 		return wrongState("it is not the turn of %s yet", p.email)
 	case s.isOverdue(e):
 		return wrongState("envelope %s is past its expiresAt", e.id)
-	case s.isDeleted(e):
+	case s.linkHasRunOut(p):
+		return wrongState("the link of %s ran out after %d hours (linkTtlHours)", p.email, e.linkTTLHours)
+	case slices.ContainsFunc(e.documents, func(d *document) bool { return s.isDeleted(d.original.since) }):
 		return e.deleted()
 	}
 	return nil
@@ -86,7 +88,6 @@ func (s *Service) view(p *signer) {
 func (s *Service) sign(p *signer) {
 	e := p.envelope
 	p.status, p.signedAt = events.SignerStatusSigned, s.clock.Now()
-	s.seals[p.id] = p
 	s.audit(e, "SIGNER_SIGNED", p)
 	if slices.ContainsFunc(e.signers, func(other *signer) bool { return !other.hasSigned() }) {
 		e.status = events.EnvelopeStatusInProgress

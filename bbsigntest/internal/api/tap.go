@@ -93,14 +93,18 @@ func Refuse(refusal *wire.Refusal, now func() time.Time) Fault {
 	}
 }
 
-// LoseReply is the fault of doing the work and then dropping the connection.
-func LoseReply(_ http.ResponseWriter, r *http.Request, next http.Handler) {
-	next.ServeHTTP(nowhere{}, r)
-	panic(http.ErrAbortHandler)
+// LoseReply is the fault of dropping the connection with no answer. The work is done
+// all the same, after the delay.
+func LoseReply(delay time.Duration) Fault {
+	return func(_ http.ResponseWriter, r *http.Request, next http.Handler) {
+		next.ServeHTTP(nowhere{delay}, r)
+		panic(http.ErrAbortHandler)
+	}
 }
 
-// nowhere is a ResponseWriter that discards the answer.
-type nowhere struct{}
+// nowhere is a ResponseWriter that discards the answer. Since nobody waits for it,
+// the gateway can put the work off by the delay.
+type nowhere struct{ delay time.Duration }
 
 func (nowhere) Header() http.Header         { return http.Header{} }
 func (nowhere) WriteHeader(int)             {}

@@ -17,14 +17,27 @@ func (p *signer) sealHash() string {
 }
 
 func (s session) VerifyDocument(params wire.VerifyDocumentParams) (wire.SealVerification, error) {
-	p, ok := s.seals[params.ID]
-	if !ok || !strings.EqualFold(params.H, p.sealHash()) {
+	p := s.sealOwner(params.ID, params.H)
+	if p == nil {
 		return wire.SealVerification{Message: "No seal has this id and hash."}, nil
 	}
 	return wire.SealVerification{
 		Valid: true, Message: "The seal is genuine.", EnvelopeID: &p.envelope.id,
 		SignerName: &p.name, SignerEmail: &p.email, SignedAt: &p.signedAt, SealVersion: new(sealVersion),
 	}, nil
+}
+
+// sealOwner finds the signer whose seal has this hash. bb-sign has a known defect:
+// it finds none once the envelope is archived.
+func (s *Service) sealOwner(envelopeID, hash string) *signer {
+	if e := s.envelopes[envelopeID]; e != nil && !e.isArchived() {
+		for _, p := range e.signers {
+			if p.hasSigned() && strings.EqualFold(hash, p.sealHash()) {
+				return p
+			}
+		}
+	}
+	return nil
 }
 
 func (s session) VerifyDocumentFile(f wire.File) (wire.FileVerification, error) {
@@ -36,7 +49,7 @@ func (s session) VerifyDocumentFile(f wire.File) (wire.FileVerification, error) 
 	}
 	hash := storage.Hash(f.Content)
 	d, ok := s.signedCopies[hash]
-	if !ok {
+	if !ok || d.envelope.mishaps.CopiesForgotten {
 		return wire.FileVerification{SHA256: hash}, nil
 	}
 	e := d.envelope
