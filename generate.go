@@ -9,7 +9,4 @@
 //   - [github.com/binary-bridges-co/bb-sign-go/bbsigntest] is a bb-sign for your tests.
 package bbsign
 
-//go:generate go -C openapi tool oapi-codegen -config events.yaml bb-sign.yaml
-//go:generate go -C openapi tool oapi-codegen -config models.yaml bb-sign.yaml
-//go:generate go -C openapi tool oapi-codegen -config operations.yaml bb-sign.yaml
-//go:generate go -C openapi tool oapi-codegen -config emulator.yaml bb-sign.yaml
+//go:generate go -C openapi run ./generate

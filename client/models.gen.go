@@ -32,7 +32,8 @@ type DocumentKind = events.DocumentKind
 type EnvelopeStatus = events.EnvelopeStatus
 
 // ErrorCode is the cause of a refusal, for programs to branch on. bb-sign
-// uses more codes than are listed.
+// uses more codes than are listed. DOCUMENT_HASH_MISSING passes by itself: bb-sign
+// has not recorded a document's hash yet, and an hourly job mends that.
 type ErrorCode string
 
 // The known values of [ErrorCode].
@@ -126,7 +127,9 @@ const (
 type AddSignerRequest struct {
 	Email string `json:"email"`
 	Name  string `json:"name"`
-	// The signer's turn, from 1, which is also the default.
+	// The signer's turn, from 1, which is also the default. The text {{signerN}} in a PDF
+	// places the signature of the signer whose signOrder is N, so number signers 1 to N
+	// to use it, even when they sign at once.
 	SignOrder int32 `json:"signOrder,omitzero"`
 }
 
@@ -179,18 +182,24 @@ type CreateEnvelopeRequest struct {
 	DocumentIDs []string `json:"documentIds,omitzero"`
 	// When the envelope expires if it is still unsigned. Absent means never.
 	ExpiresAt *time.Time `json:"expiresAt,omitzero"`
-	// Your own keys and values, such as the id of your record.
+	// Only keys that an administrator has created in the web app. A key is stored in
+	// lower case and has up to 50 characters; a value has 1 to 200. People can change
+	// labels later, so do not rely on one to find an envelope.
 	Labels map[string]string `json:"labels,omitzero"`
-	// How many hours signing links last; 72 by default.
+	// How many hours signing links last; 72 by default. When they run out the envelope
+	// stays SENT and no call renews them: cancel it, and send another.
 	LinkTTLHours int32 `json:"linkTtlHours,omitzero"`
-	// A note for the signers.
+	// A note that does not seem to reach the signers, so put instructions in the PDF.
 	Message string `json:"message,omitzero"`
-	OrgID   string `json:"orgId,omitzero"`
+	// It changes nothing, since the organization comes from the token.
+	OrgID string `json:"orgId,omitzero"`
 	// Whether signers must enter a code sent by e-mail. Left out, the service decides.
 	OTPRequired *bool `json:"otpRequired,omitzero"`
 	// Whether signers take turns by signOrder. Equal values sign as a group.
 	SequentialSigning *bool `json:"sequentialSigning,omitzero"`
 	// Where signatures go. In each document, every signer has a placement or none does.
+	// The text {{signerN}} in a PDF overrides it for the signer whose signOrder is N.
+	// With neither, signatures go to the last page.
 	SignaturePlacements []SignaturePlacementSpec `json:"signaturePlacements,omitzero"`
 	Signers             []CreateSignerSpec       `json:"signers,omitzero"`
 	Title               string                   `json:"title"`
@@ -219,7 +228,9 @@ func (v CreateEnvelopeRequest) checkIDs(r *request) {
 type CreateSignerSpec struct {
 	Email string `json:"email"`
 	Name  string `json:"name"`
-	// The signer's turn, from 1, which is also the default.
+	// The signer's turn, from 1, which is also the default. The text {{signerN}} in a PDF
+	// places the signature of the signer whose signOrder is N, so number signers 1 to N
+	// to use it, even when they sign at once.
 	SignOrder int32 `json:"signOrder,omitzero"`
 }
 
@@ -227,12 +238,13 @@ func (CreateSignerSpec) checkIDs(*request) {}
 
 // DocumentFile is the storage state of one file.
 type DocumentFile struct {
-	// When the files move to cold storage, from which they need a restore.
+	// When the file moves to cold storage, from which it needs a restore.
 	ArchivesAt   *time.Time   `json:"archivesAt,omitzero"`
 	Availability Availability `json:"availability"`
 	// When a restored copy goes back to cold storage.
 	AvailableUntil *time.Time `json:"availableUntil,omitzero"`
-	// When bb-sign stops keeping the files.
+	// When bb-sign stops keeping this file. Retention counts from upload for an original
+	// and from completion for a signed copy, rounded up to midnight UTC.
 	DeletesAt time.Time `json:"deletesAt"`
 	// Whether a restore can be asked for.
 	Restorable bool `json:"restorable"`
@@ -316,8 +328,8 @@ type Document struct {
 
 // Envelope is a set of documents and the people who must sign them.
 type Envelope struct {
-	// Whether the envelope is closed and over 30 days old. It stays readable by id, but
-	// very likely leaves the list.
+	// Whether the envelope is closed and 30 days past creation. It stays readable by id,
+	// but very likely leaves the list.
 	Archived      bool       `json:"archived"`
 	ArchivedAt    *time.Time `json:"archivedAt,omitzero"`
 	CreatedAt     time.Time  `json:"createdAt"`
@@ -326,7 +338,7 @@ type Envelope struct {
 	// When the envelope expires if it is still unsigned. Absent means never.
 	ExpiresAt *time.Time `json:"expiresAt,omitzero"`
 	ID        string     `json:"id"`
-	// The keys and values given at creation.
+	// The labels as they are now. People can change them, and keys are in lower case.
 	Labels             map[string]string   `json:"labels"`
 	Message            string              `json:"message,omitzero"`
 	OrgID              string              `json:"orgId"`
@@ -349,7 +361,8 @@ type Envelope struct {
 type EnvelopeRetention struct {
 	// When the files move to cold storage, from which they need a restore.
 	ArchivesAt *time.Time `json:"archivesAt,omitzero"`
-	// When bb-sign stops keeping the files.
+	// When bb-sign stops keeping the files. Retention counts for each file, to midnight
+	// UTC, so an original can go earlier than its signed copy.
 	DeletesAt time.Time `json:"deletesAt"`
 }
 
@@ -445,6 +458,8 @@ type OTPChallenge struct {
 // EnvelopePage is one page of envelopes, newest first.
 type EnvelopePage struct {
 	Content []Envelope `json:"content"`
+	// The items that are not in Content, because they could not be read.
+	Unreadable []*UnreadableError `json:"-"`
 	// The page, counted from 0.
 	Page int32 `json:"page"`
 	Size int32 `json:"size"`
@@ -531,7 +546,8 @@ type SignedCopy struct {
 	Archived bool `json:"archived"`
 	// When a restored copy goes back to cold storage.
 	AvailableUntil *time.Time `json:"availableUntil,omitzero"`
-	// When bb-sign stops keeping the files.
+	// When bb-sign stops keeping the files. Retention counts for each file, to midnight
+	// UTC, so an original can go earlier than its signed copy.
 	DeletesAt            *time.Time           `json:"deletesAt,omitzero"`
 	Documents            []SignedDocumentInfo `json:"documents"`
 	EnvelopeID           string               `json:"envelopeId"`
@@ -583,7 +599,7 @@ type SigningAccess struct {
 }
 
 // UploadedDocument is a PDF that awaits an envelope. bb-sign removes it after 24
-// hours without one.
+// hours without one, and an organization may have 500 MB of them.
 type UploadedDocument struct {
 	ContentType string    `json:"contentType"`
 	CreatedAt   time.Time `json:"createdAt"`

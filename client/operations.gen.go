@@ -12,7 +12,7 @@ import (
 func (c *Client) GetAgreementCopy(ctx context.Context, copyID string) (*AgreementCopy, error) {
 	r := &request{op: "GetAgreementCopy", method: http.MethodGet, path: "/api/v1/agreement-copies/{copyId}"}
 	r.pathID("copyId", copyID)
-	return fetch[AgreementCopy](ctx, c, r, "id")
+	return fetch[AgreementCopy](ctx, c, r)
 }
 
 // ListEnvelopesParams holds the query parameters of [Client.ListEnvelopes].
@@ -37,7 +37,10 @@ type ListEnvelopesParams struct {
 	WorkspaceID string
 }
 
-// ListEnvelopes returns one page of envelopes, newest first.
+// ListEnvelopes returns one page of envelopes, newest first. Archived envelopes
+// very likely leave the list.
+//
+// If some items cannot be read, it returns the others, and an [*UnreadableError] for each.
 func (c *Client) ListEnvelopes(ctx context.Context, params ListEnvelopesParams) (*EnvelopePage, error) {
 	r := &request{op: "ListEnvelopes", method: http.MethodGet, path: "/api/v1/envelopes"}
 	setQuery(r, "page", params.Page)
@@ -51,15 +54,16 @@ func (c *Client) ListEnvelopes(ctx context.Context, params ListEnvelopesParams) 
 		r.checkID("WorkspaceID", params.WorkspaceID)
 	}
 	setQuery(r, "workspaceId", params.WorkspaceID)
-	return fetch[EnvelopePage](ctx, c, r, "content")
+	return withUnreadable(fetch[EnvelopePage](ctx, c, r))
 }
 
 // CreateEnvelope makes a draft. Every created envelope is billed, sent or not,
-// and a repeated request makes a second one.
+// and a repeated request makes a second one. A role below contributor gets
+// WORKSPACE_NOT_FOUND.
 func (c *Client) CreateEnvelope(ctx context.Context, req CreateEnvelopeRequest) (*Envelope, error) {
 	r := &request{op: "CreateEnvelope", method: http.MethodPost, path: "/api/v1/envelopes", writes: true}
 	r.setJSON(req)
-	return fetch[Envelope](ctx, c, r, "id")
+	return fetch[Envelope](ctx, c, r)
 }
 
 // GetEnvelopeStatsParams holds the query parameters of [Client.GetEnvelopeStats].
@@ -75,7 +79,7 @@ func (c *Client) GetEnvelopeStats(ctx context.Context, params GetEnvelopeStatsPa
 		r.checkID("WorkspaceID", params.WorkspaceID)
 	}
 	setQuery(r, "workspaceId", params.WorkspaceID)
-	return fetch[EnvelopeStats](ctx, c, r, "total")
+	return fetch[EnvelopeStats](ctx, c, r)
 }
 
 // GetEnvelope returns an envelope, archived or not. One that the credential
@@ -83,10 +87,11 @@ func (c *Client) GetEnvelopeStats(ctx context.Context, params GetEnvelopeStatsPa
 func (c *Client) GetEnvelope(ctx context.Context, id string) (*Envelope, error) {
 	r := &request{op: "GetEnvelope", method: http.MethodGet, path: "/api/v1/envelopes/{id}"}
 	r.pathID("id", id)
-	return fetch[Envelope](ctx, c, r, "id")
+	return fetch[Envelope](ctx, c, r)
 }
 
-// CancelEnvelope cancels an envelope that is a draft, sent or in progress.
+// CancelEnvelope cancels an envelope that is a draft, sent or in progress. Its signers
+// get no e-mail.
 func (c *Client) CancelEnvelope(ctx context.Context, id string) error {
 	r := &request{op: "CancelEnvelope", method: http.MethodPost, path: "/api/v1/envelopes/{id}/cancel", writes: true}
 	r.pathID("id", id)
@@ -108,31 +113,32 @@ func (c *Client) RestoreEnvelopeDocument(ctx context.Context, id string, docID s
 	r.pathID("id", id)
 	r.pathID("docId", docID)
 	r.setJSON(req)
-	return fetch[RestoreResult](ctx, c, r, "restores")
+	return fetch[RestoreResult](ctx, c, r)
 }
 
 // GetEvidenceCertificate returns the state of a completed envelope's evidence
-// certificate. It is free to poll.
+// certificate. It is free to poll. A role below auditor gets 404.
 func (c *Client) GetEvidenceCertificate(ctx context.Context, id string) (*EvidenceCertificate, error) {
 	r := &request{op: "GetEvidenceCertificate", method: http.MethodGet, path: "/api/v1/envelopes/{id}/evidence-certificate"}
 	r.pathID("id", id)
-	return fetch[EvidenceCertificate](ctx, c, r, "status")
+	return fetch[EvidenceCertificate](ctx, c, r)
 }
 
 // GetEvidenceLinks returns links to an ISSUED certificate and its audit trail.
-// Every call adds an event to the envelope's audit trail.
+// Every call adds an event to the envelope's audit trail. A role below auditor gets 404.
 func (c *Client) GetEvidenceLinks(ctx context.Context, id string) (*EvidenceLinks, error) {
 	r := &request{op: "GetEvidenceLinks", method: http.MethodGet, path: "/api/v1/envelopes/{id}/evidence-certificate/download", writes: true}
 	r.pathID("id", id)
-	return fetch[EvidenceLinks](ctx, c, r, "downloadUrl")
+	return fetch[EvidenceLinks](ctx, c, r)
 }
 
 // SendEnvelope sends a draft to its signers. It needs a signer and a
-// document, and freezes both.
+// document, and freezes both. DOCUMENT_HASH_MISSING means that bb-sign has not
+// recorded a document's hash yet; an hourly job mends that, so send again later.
 func (c *Client) SendEnvelope(ctx context.Context, id string) (*SendResult, error) {
 	r := &request{op: "SendEnvelope", method: http.MethodPost, path: "/api/v1/envelopes/{id}/send", writes: true}
 	r.pathID("id", id)
-	return fetch[SendResult](ctx, c, r, "envelopeId")
+	return fetch[SendResult](ctx, c, r)
 }
 
 // AddSigner adds a signer to a draft that has no signature placements.
@@ -140,7 +146,7 @@ func (c *Client) AddSigner(ctx context.Context, id string, req AddSignerRequest)
 	r := &request{op: "AddSigner", method: http.MethodPost, path: "/api/v1/envelopes/{id}/signers", writes: true}
 	r.pathID("id", id)
 	r.setJSON(req)
-	return fetch[Signer](ctx, c, r, "id")
+	return fetch[Signer](ctx, c, r)
 }
 
 // GetSigningAccess returns what a signing link shows to its signer.
@@ -149,7 +155,7 @@ func (c *Client) AddSigner(ctx context.Context, id string, req AddSignerRequest)
 func (c *Client) GetSigningAccess(ctx context.Context, token string) (*SigningAccess, error) {
 	r := &request{op: "GetSigningAccess", method: http.MethodGet, path: "/api/v1/sign/{token}", public: true}
 	r.pathToken(token)
-	return fetch[SigningAccess](ctx, c, r, "envelopeId")
+	return fetch[SigningAccess](ctx, c, r)
 }
 
 // RequestSigningOTP e-mails a one-time code to the signer. Asking again within 60
@@ -159,7 +165,7 @@ func (c *Client) GetSigningAccess(ctx context.Context, token string) (*SigningAc
 func (c *Client) RequestSigningOTP(ctx context.Context, token string) (*OTPChallenge, error) {
 	r := &request{op: "RequestSigningOTP", method: http.MethodPost, path: "/api/v1/sign/{token}/request-otp", public: true, writes: true}
 	r.pathToken(token)
-	return fetch[OTPChallenge](ctx, c, r, "message")
+	return fetch[OTPChallenge](ctx, c, r)
 }
 
 // SubmitSignature signs the envelope as the link's signer.
@@ -169,7 +175,7 @@ func (c *Client) SubmitSignature(ctx context.Context, token string, req SignRequ
 	r := &request{op: "SubmitSignature", method: http.MethodPost, path: "/api/v1/sign/{token}/sign", public: true, writes: true}
 	r.pathToken(token)
 	r.setJSON(req)
-	return fetch[SignResult](ctx, c, r, "envelopeId")
+	return fetch[SignResult](ctx, c, r)
 }
 
 // GetSignedCopy returns the signer's links to the signed documents.
@@ -178,7 +184,7 @@ func (c *Client) SubmitSignature(ctx context.Context, token string, req SignRequ
 func (c *Client) GetSignedCopy(ctx context.Context, token string) (*SignedCopy, error) {
 	r := &request{op: "GetSignedCopy", method: http.MethodGet, path: "/api/v1/sign/{token}/signed-documents", public: true}
 	r.pathToken(token)
-	return fetch[SignedCopy](ctx, c, r, "envelopeId")
+	return fetch[SignedCopy](ctx, c, r)
 }
 
 // RestoreSignedCopy asks for the signer's archived copies back. A link may ask
@@ -188,7 +194,7 @@ func (c *Client) GetSignedCopy(ctx context.Context, token string) (*SignedCopy, 
 func (c *Client) RestoreSignedCopy(ctx context.Context, token string) (*RestoreResult, error) {
 	r := &request{op: "RestoreSignedCopy", method: http.MethodPost, path: "/api/v1/sign/{token}/signed-documents/restore", public: true, writes: true}
 	r.pathToken(token)
-	return fetch[RestoreResult](ctx, c, r, "restores")
+	return fetch[RestoreResult](ctx, c, r)
 }
 
 // VerifySigningOTP checks a one-time code. Each call uses one of three tries.
@@ -198,7 +204,7 @@ func (c *Client) VerifySigningOTP(ctx context.Context, token string, req VerifyO
 	r := &request{op: "VerifySigningOTP", method: http.MethodPost, path: "/api/v1/sign/{token}/verify-otp", public: true, writes: true}
 	r.pathToken(token)
 	r.setJSON(req)
-	return fetch[OTPVerification](ctx, c, r, "verified")
+	return fetch[OTPVerification](ctx, c, r)
 }
 
 // RecordDocumentClosed records that the signer closed the documents.
@@ -222,13 +228,14 @@ func (c *Client) RecordDocumentOpened(ctx context.Context, token string) error {
 
 // VerifyDocumentParams holds the query parameters of [Client.VerifyDocument].
 type VerifyDocumentParams struct {
-	// The id printed in the seal.
+	// The id of the envelope.
 	ID string
 	// The first 16 hex characters of the seal's hash.
 	H string
 }
 
-// VerifyDocument checks the seal printed on a signed document.
+// VerifyDocument checks the seal printed on a signed document. It does not read the
+// PDF, and a known defect makes it answer invalid once the envelope is archived.
 //
 // It needs no credentials.
 func (c *Client) VerifyDocument(ctx context.Context, params VerifyDocumentParams) (*SealVerification, error) {
@@ -236,7 +243,7 @@ func (c *Client) VerifyDocument(ctx context.Context, params VerifyDocumentParams
 	r.checkID("ID", params.ID)
 	setQuery(r, "id", params.ID)
 	setQuery(r, "h", params.H)
-	return fetch[SealVerification](ctx, c, r, "valid")
+	return fetch[SealVerification](ctx, c, r)
 }
 
 // ListWorkspaces returns the workspaces that the credential can read.

@@ -12,51 +12,87 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
-const (
-	maxReplyBytes = 64 << 20
-	// envelopeBytes is about the least JSON that an envelope takes. Making room for a
-	// page at once saves a tenth of the time of decoding it.
-	envelopeBytes = 600
-)
+const maxReplyBytes = 64 << 20
 
-// fetch calls an operation that returns an object. The object must have the field
-// key, so that JSON from something other than bb-sign is not an empty result.
-func fetch[T any](ctx context.Context, c *Client, r *request, key string) (*T, error) {
+// decodable is a pointer to a reply's type, which has a generated decoder.
+type decodable[T any] interface {
+	*T
+	decode(*jsonx.Decoder) *jsonx.Error
+}
+
+// fetch calls an operation that returns an object.
+func fetch[T any, P decodable[T]](ctx context.Context, c *Client, r *request) (*T, error) {
 	var result T
-	err := c.call(ctx, r, func(body []byte) error {
-		if page, ok := any(&result).(*EnvelopePage); ok {
-			page.Content = make([]Envelope, 0, len(body)/envelopeBytes)
-		}
-		if err := jsonx.Unmarshal(body, &result); err != nil {
-			return err
-		}
-		if !jsonx.Present(body, key)[0] {
-			return &jsonx.Error{Field: key, Problem: "is missing"}
-		}
-		return nil
-	})
-	if err != nil {
+	if err := c.callAndDecode(ctx, r, P(&result).decode); err != nil {
 		return nil, err
 	}
 	return &result, nil
 }
 
 // fetchList calls an operation that returns an array.
-func fetchList[T any](ctx context.Context, c *Client, r *request) ([]T, error) {
+func fetchList[T any, P decodable[T]](ctx context.Context, c *Client, r *request) ([]T, error) {
 	var result []T
-	err := c.call(ctx, r, func(body []byte) error {
-		if err := jsonx.Unmarshal(body, &result); err != nil {
-			return err
-		}
-		if result == nil {
+	err := c.callAndDecode(ctx, r, func(d *jsonx.Decoder) *jsonx.Error {
+		fault := jsonx.List(&result, d, func(item *T, d *jsonx.Decoder) *jsonx.Error { return P(item).decode(d) })
+		if fault == nil && result == nil {
 			return &jsonx.Error{Problem: "is not an array"}
 		}
-		return nil
+		return fault
 	})
 	if err != nil {
 		return nil, err
 	}
 	return result, nil
+}
+
+func (c *Client) callAndDecode(ctx context.Context, r *request, decode func(*jsonx.Decoder) *jsonx.Error) error {
+	return c.call(ctx, r, func(body []byte) error {
+		d := jsonx.NewDecoder(body)
+		fault := decode(d)
+		skips, err := d.Finish()
+		if err != nil {
+			return err
+		}
+		if fault != nil {
+			return fault
+		}
+		if len(skips) > 0 {
+			var skipped []string
+			for _, skip := range skips[:min(len(skips), maxSkipsLogged)] {
+				skipped = append(skipped, skip.Field)
+			}
+			c.logger().WarnContext(ctx, "bb-sign reply has parts that cannot be read", "operation", r.op, "skipped", skipped)
+		}
+		return nil
+	})
+}
+
+const maxSkipsLogged = 20
+
+// decodeItems reads the page's content, and sets aside each envelope that has a fault.
+func (p *EnvelopePage) decodeItems(d *jsonx.Decoder) *jsonx.Error {
+	p.Content, p.Unreadable = []Envelope{}, nil
+	return d.Items(func(int) *jsonx.Error {
+		var e Envelope
+		if fault := e.decode(d); fault != nil {
+			p.Unreadable = append(p.Unreadable, &UnreadableError{ID: e.ID, Err: fault})
+		} else {
+			p.Content = append(p.Content, e)
+		}
+		return nil
+	})
+}
+
+// withUnreadable gives a page an error if it is not whole, so that no caller can miss that.
+func withUnreadable(page *EnvelopePage, err error) (*EnvelopePage, error) {
+	if err != nil {
+		return nil, err
+	}
+	var errs []error
+	for _, unreadable := range page.Unreadable {
+		errs = append(errs, unreadable)
+	}
+	return page, failed("ListEnvelopes", errors.Join(errs...))
 }
 
 // expectNothing keeps a proxy's page with status 200 from passing for a 204.

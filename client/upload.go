@@ -29,7 +29,7 @@ func (c *Client) UploadOrgDocument(ctx context.Context, orgID, filename string, 
 	}
 	setQuery(r, "orgId", orgID)
 	c.setFilePart(ctx, r, filename, pdf)
-	return fetch[UploadedDocument](ctx, c, r, "id")
+	return fetch[UploadedDocument](ctx, c, r)
 }
 
 // UploadEnvelopeDocument uploads a PDF into a draft, as [Client.UploadDocument] does.
@@ -37,7 +37,7 @@ func (c *Client) UploadEnvelopeDocument(ctx context.Context, id, filename string
 	r := &request{op: "UploadEnvelopeDocument", method: http.MethodPost, path: "/api/v1/envelopes/{id}/documents", writes: true}
 	r.pathID("id", id)
 	c.setFilePart(ctx, r, filename, pdf)
-	return fetch[AttachedDocument](ctx, c, r, "id")
+	return fetch[AttachedDocument](ctx, c, r)
 }
 
 // VerifyDocumentFile says whether pdf is a signed copy that bb-sign made. It reads
@@ -47,5 +47,5 @@ func (c *Client) UploadEnvelopeDocument(ctx context.Context, id, filename string
 func (c *Client) VerifyDocumentFile(ctx context.Context, pdf io.Reader) (*FileVerification, error) {
 	r := &request{op: "VerifyDocumentFile", method: http.MethodPost, path: "/api/v1/verify/file", public: true}
 	c.setFile(ctx, r, &upload{source: pdf, contentType: pdfType})
-	return fetch[FileVerification](ctx, c, r, "match")
+	return fetch[FileVerification](ctx, c, r)
 }

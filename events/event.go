@@ -2,6 +2,8 @@ package events
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 )
 
@@ -19,89 +21,40 @@ type Meta struct {
 	CreatedAt time.Time
 	// Raw is the exact bytes that were signed. Do not change them.
 	Raw []byte
+	// Skipped has the paths of optional parts that were broken or incomplete, such as
+	// data.auditChainHead. Their fields are nil or empty.
+	Skipped []string
 }
 
 // Metadata returns m, which makes a type that embeds Meta an [Event].
 func (m Meta) Metadata() Meta { return m }
 
-// EnvelopeSent says that an envelope went out to its signers.
-type EnvelopeSent struct {
-	Meta
-	Envelope WebhookEventEnvelope
+// EnvelopeOf returns the envelope that e concerns. An [*Unknown] or a [*Malformed] has none.
+func EnvelopeOf(e Event) (WebhookEventEnvelope, bool) {
+	if e, ok := e.(interface{ envelope() WebhookEventEnvelope }); ok {
+		return e.envelope(), true
+	}
+	return WebhookEventEnvelope{}, false
 }
 
-// EnvelopeCancelled says that an envelope was cancelled.
-type EnvelopeCancelled struct {
-	Meta
-	Envelope WebhookEventEnvelope
+// Types returns the event types that this version knows, sorted by name.
+func Types() []Type {
+	return slices.Sorted(maps.Keys(kinds))
 }
 
-// EnvelopeExpired says that an envelope reached its expiry unsigned.
-type EnvelopeExpired struct {
-	Meta
-	Envelope WebhookEventEnvelope
-}
-
-// SignerViewed says that a signer opened the documents.
-type SignerViewed struct {
-	Meta
-	Envelope WebhookEventEnvelope
-	Signer   WebhookEventSigner
-}
-
-// SignerSigned says that one signer signed. Others may still have to.
-type SignerSigned struct {
-	Meta
-	Envelope WebhookEventEnvelope
-	Signer   WebhookEventSigner
-}
-
-// EnvelopeCompleted says that everyone has signed. bb-sign raises it once for an
-// envelope: when the evidence certificate is settled, or after two hours without.
-// Older completions carry only the envelope.
-type EnvelopeCompleted struct {
-	Meta
-	Envelope WebhookEventEnvelope
-	// Documents has the hashes of the signed copies, which no API call gives.
-	Documents []WebhookEventDocument
-	// DocumentsPath is the API path that lists the documents. It is not a link.
-	DocumentsPath string
-	// SignedDocumentsStatus is READY when the payload has none.
-	SignedDocumentsStatus SignedDocumentsStatus
-	EvidenceStatus        EvidenceStatus
-	// EvidenceCertificate and AuditChainHead are nil unless EvidenceStatus is ISSUED.
-	EvidenceCertificate *WebhookEventEvidenceCertificate
-	AuditChainHead      *WebhookEventAuditChainHead
-	Retention           *WebhookEventRetention
-}
-
-// EvidenceIssued says that a certificate which was pending at completion now
-// exists. Its fields mean what they do in [EnvelopeCompleted].
-type EvidenceIssued struct {
-	Meta
-	Envelope              WebhookEventEnvelope
-	Documents             []WebhookEventDocument
-	DocumentsPath         string
-	SignedDocumentsStatus SignedDocumentsStatus
-	EvidenceStatus        EvidenceStatus
-	EvidenceCertificate   *WebhookEventEvidenceCertificate
-	AuditChainHead        *WebhookEventAuditChainHead
-}
-
-// DocumentRestored says that the restore of an archived file has ended, well or not.
-type DocumentRestored struct {
-	Meta
-	Envelope WebhookEventEnvelope
-	Document WebhookEventRestoredDocument
+// Known reports whether t has a Go type of its own in this version.
+func (t Type) Known() bool {
+	_, ok := kinds[t]
+	return ok
 }
 
 // Unknown is an event of a type that this version does not know, or one with no
 // envelope, such as a test event or a probe. Its data is in Raw.
 type Unknown struct{ Meta }
 
-// Malformed is an event of a known type with a broken or missing part. It is the
-// error that [Parse] returns, and also an [Event], so that it can be kept until a
-// later version can read it.
+// Malformed is an event of a known type whose required part is broken or missing.
+// It is the error that [Parse] returns, and also an [Event], so that it can be kept
+// until a later version can read it.
 type Malformed struct {
 	Meta
 	// Field is the path of the part at fault, such as data.signer.email.

@@ -31,5 +31,5 @@ func ExampleMalformed() {
 	if malformed, ok := errors.AsType[*events.Malformed](err); ok {
 		fmt.Println("keep", malformed.EventID, "because", malformed.Field, malformed.Problem)
 	}
-	// Output: keep evt_7 because data.envelope.title is not a valid string
+	// Output: keep evt_7 because data.envelope.title is not a string
 }

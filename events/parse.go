@@ -1,16 +1,11 @@
 package events
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
-	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
@@ -22,111 +17,63 @@ var ErrNotEvent = errors.New("events: not a JSON object with an id and a type")
 // itself, so pass a copy of a buffer that will be reused.
 //
 // The error is [ErrNotEvent], or a [*Malformed] that names the field when a known
-// type has a broken or missing part.
+// type has a required part that is broken or missing. An optional part that cannot be
+// read is no error: see [Meta.Skipped].
 func Parse(body []byte) (Event, error) {
-	if event := parseInOnePass(body); event != nil {
-		return event, nil
-	}
-	return parseInSteps(body)
-}
-
-// scratch is memory to decode into, which saves allocating what an event only copies from.
-type scratch struct {
-	wire      WebhookEvent
-	signer    WebhookEventSigner
-	documents []WebhookEventDocument
-}
-
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-// parseInOnePass returns nil unless body is a known event with nothing blank.
-func parseInOnePass(body []byte) Event {
-	s, _ := scratches.Get().(*scratch)
-	defer scratches.Put(s)
-	*s = scratch{documents: s.documents}
-	wire, data := &s.wire, &s.wire.Data
-	data.Signer, data.Documents = &s.signer, s.documents
-
-	if jsonx.Unmarshal(body, wire) != nil || wire.ID == "" {
-		return nil
-	}
-	k, known := kinds[wire.Type]
-	if !known || len(blankFields(wire, k)) > 0 {
-		return nil
-	}
-	s.documents, data.Documents = data.Documents[:0], append([]WebhookEventDocument(nil), data.Documents...)
-	return k.build(wire.meta(body), data)
-}
-
-func (w *WebhookEvent) meta(body []byte) Meta {
-	return Meta{w.ID, w.Type, w.APIVersion, w.CreatedAt, body}
-}
-
-// outline is an event with only its id and type decoded.
-type outline struct {
-	ID         string         `json:"id"`
-	Type       Type           `json:"type"`
-	APIVersion jsontext.Value `json:"apiVersion,omitzero"`
-	CreatedAt  jsontext.Value `json:"createdAt,omitzero"`
-	Data       jsontext.Value `json:"data"`
-}
-
-// parseInSteps settles what one pass could not. It learns the type first, so that
-// only the parts which belong to that type can be at fault.
-func parseInSteps(body []byte) (Event, error) {
-	var o outline
-	if err := jsonx.Unmarshal(body, &o); err != nil {
+	var wire WebhookEvent
+	d := jsonx.NewDecoder(body)
+	fault := wire.decode(d)
+	skips, err := d.Finish()
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotEvent, err)
 	}
-	if o.ID == "" || o.Type == "" {
+	if wire.ID == "" || wire.Type == "" {
 		return nil, ErrNotEvent
 	}
-	wire := WebhookEvent{ID: o.ID, Type: o.Type, APIVersion: orZero[string](o.APIVersion), CreatedAt: orZero[time.Time](o.CreatedAt)}
-	meta := wire.meta(body)
-
-	k := kinds[o.Type]
-	parts := orZero[map[string]jsontext.Value](o.Data)
-	hasEnvelope := false
-	maps.DeleteFunc(parts, func(name string, value jsontext.Value) bool {
-		keep := value.Kind() != 'n' && slices.ContainsFunc(k.parts, func(part string) bool { return strings.EqualFold(part, name) })
-		hasEnvelope = hasEnvelope || keep && strings.EqualFold(name, "envelope")
-		return !keep
-	})
-	if !hasEnvelope {
+	meta := Meta{EventID: wire.ID, Type: wire.Type, APIVersion: wire.APIVersion, CreatedAt: wire.CreatedAt, Raw: body}
+	if fault != nil && (!wire.Type.Known() || isProbe(body)) {
 		return &Unknown{meta}, nil
 	}
 
-	if err := decodeParts(o, parts, k, &wire); err != nil {
-		bad := &Malformed{Meta: meta, Field: "data", Problem: "cannot be read"}
-		if cause, ok := errors.AsType[*jsonx.Error](err); ok {
-			bad.Field, bad.Problem = cause.Field, cause.Problem
+	// The type may come last, so all parts were decoded as optional. Now judge them by it.
+	for _, skip := range skips {
+		k, path := kinds[wire.Type], strings.TrimPrefix(skip.Field, "data.")
+		part, _, _ := strings.Cut(path, ".")
+		switch {
+		case slices.Contains(k.required, path) && fault == nil:
+			fault = skip.Cause
+		case slices.Contains(k.required, part), slices.Contains(k.optional, part):
+			meta.Skipped = append(meta.Skipped, skip.Field)
 		}
-		return nil, bad
 	}
-	return k.build(meta, &wire.Data), nil
+	if fault == nil {
+		event, absent := wire.Data.event(meta)
+		if event != nil {
+			return event, nil
+		}
+		fault = jsonx.Missing("data." + absent)
+	}
+	return nil, &Malformed{meta, fault.Field, fault.Problem}
 }
 
-// decodeParts decodes the event that o would be if parts were all of its data.
-func decodeParts(o outline, parts map[string]jsontext.Value, k kind, wire *WebhookEvent) error {
-	var err error
-	if o.Data, err = json.Marshal(parts, jsonx.Tolerant, json.Deterministic(true)); err != nil {
-		return err
-	}
-	pruned, err := json.Marshal(o, jsonx.Tolerant)
-	if err != nil {
-		return err
-	}
-	if err := jsonx.Unmarshal(pruned, wire); err != nil {
-		return err
-	}
-	return requirePresent(blankFields(wire, k), pruned)
-}
+// A kind lists the members of data that an event type must have and may have.
+type kind struct{ required, optional []string }
 
-// orZero decodes a value that an [Unknown] event can do without.
-func orZero[T string | time.Time | map[string]jsontext.Value](raw jsontext.Value) T {
-	var value, zero T
-	if jsonx.Unmarshal(raw, &value) != nil {
-		return zero
+// isProbe reports whether an event that has a known type only tests the webhook, and so
+// has no envelope. If it has other data under an unknown apiVersion, it is more likely
+// a real event whose envelope has moved.
+func isProbe(body []byte) bool {
+	var event struct {
+		APIVersion any `json:"apiVersion"`
+		Data       any `json:"data"`
 	}
-	return value
+	_ = json.Unmarshal(body, &event) // the syntax is good, and a number out of range changes nothing here
+	data, isObject := event.Data.(map[string]any)
+	for name, part := range data {
+		if strings.EqualFold(name, "envelope") && part != nil {
+			return false
+		}
+	}
+	noData := event.Data == nil || isObject && len(data) == 0
+	return noData || event.APIVersion == nil || event.APIVersion == knownVersion
 }

@@ -122,7 +122,7 @@ func TestMalformedNamesTheFieldAndNotItsValue(t *testing.T) {
 		{events.TypeSignerSigned, `"envelope": {`, `"envelope": "private", "x": {`, "data.envelope is not an object"},
 		{events.TypeSignerSigned, `"title"`, `"id": "", "title"`, "data.envelope.id is empty"},
 		{events.TypeEnvelopeCompleted, `"documentId"`, `"private"`, "data.documents.0.documentId is missing"},
-		{events.TypeEnvelopeCompleted, `"2026-08-09"`, `9`, "apiVersion is not a valid string"},
+		{events.TypeEnvelopeCompleted, `"2026-08-09"`, `9`, "apiVersion is not a string"},
 	} {
 		body := edited(t, tc.eventType, tc.old, tc.replacement)
 		event, err := events.Parse(body)

@@ -54,7 +54,9 @@ const (
 )
 
 // EvidenceStatus is the state of an envelope's evidence certificate. Read a value
-// that you do not know as PENDING.
+// that you do not know as PENDING. FAILED is not final: bb-sign's staff can reissue
+// the certificate three times within 30 days of the failure, until the envelope is
+// archived. UNAVAILABLE means that the envelope completed before certificates existed.
 type EvidenceStatus string
 
 // The known values of [EvidenceStatus].
@@ -143,10 +145,9 @@ type WebhookEventAuditCoverage struct {
 // which are there.
 type WebhookEventData struct {
 	// Sent only when the certificate is ISSUED.
-	AuditChainHead *WebhookEventAuditChainHead `json:"auditChainHead,omitzero"`
-	// Sent with document.restored.
-	Document *WebhookEventRestoredDocument `json:"document,omitzero"`
-	// The envelope's documents and their hashes. Older completions have none.
+	AuditChainHead *WebhookEventAuditChainHead   `json:"auditChainHead,omitzero"`
+	Document       *WebhookEventRestoredDocument `json:"document,omitzero"`
+	// The documents, with the hashes of their signed copies, which no API call gives.
 	Documents []WebhookEventDocument `json:"documents,omitzero"`
 	// The API path that lists the documents. It is not a link.
 	DocumentsPath string               `json:"documentsPath,omitzero"`
@@ -154,12 +155,10 @@ type WebhookEventData struct {
 	// Sent only when the certificate is ISSUED.
 	EvidenceCertificate *WebhookEventEvidenceCertificate `json:"evidenceCertificate,omitzero"`
 	EvidenceStatus      EvidenceStatus                   `json:"evidenceStatus,omitzero"`
-	// Sent with envelope.completed.
-	Retention *WebhookEventRetention `json:"retention,omitzero"`
+	Retention           *WebhookEventRetention           `json:"retention,omitzero"`
 	// Absent means READY.
 	SignedDocumentsStatus SignedDocumentsStatus `json:"signedDocumentsStatus,omitzero"`
-	// Sent with signer.viewed and signer.signed.
-	Signer *WebhookEventSigner `json:"signer,omitzero"`
+	Signer                *WebhookEventSigner   `json:"signer,omitzero"`
 }
 
 // WebhookEventDocument is a document of a completed envelope, with the hashes of its two
@@ -217,13 +216,14 @@ type WebhookEventRestoredDocument struct {
 type WebhookEventRetention struct {
 	// When the files move to cold storage, from which they need a restore.
 	ArchivesAt *time.Time `json:"archivesAt,omitzero"`
-	// When bb-sign stops keeping the files.
+	// When bb-sign stops keeping the files. Retention counts for each file, to midnight
+	// UTC, so an original can go earlier than its signed copy.
 	DeletesAt time.Time `json:"deletesAt"`
 }
 
 // WebhookEventSigner is the signer that an event concerns.
 type WebhookEventSigner struct {
-	// How the signer proved who they are.
+	// How the signer proved who they are, EMAIL_LINK or EMAIL_LINK_OTP.
 	AuthMethod string `json:"authMethod,omitzero"`
 	Email      string `json:"email"`
 	ID         string `json:"id"`

@@ -1,7 +1,7 @@
 openapi: 3.0.3
 info:
   title: bb-sign
-  version: '2026-08-09'
+  version: &version '2026-08-09'
   description: |-
     The bb-sign e-signature API and its webhook payloads.
 
@@ -14,6 +14,10 @@ info:
     - x-go-unexported: the schema is no part of the SDK's API.
     - x-writes: whether repeating the operation has an effect, where its method
       suggests otherwise.
+    - x-set-aside: an item of this array that cannot be read is reported, and the
+      others get through.
+    - x-events, on EventType: each type's Go name, and the parts of
+      WebhookEventData that it must have and may have. x-api-version is their date.
 servers:
   - url: https://sign-api.binarybridges.co
 security:
@@ -22,7 +26,9 @@ paths:
   /api/v1/envelopes:
     get:
       operationId: listEnvelopes
-      description: Returns one page of envelopes, newest first.
+      description: |-
+        Returns one page of envelopes, newest first. Archived envelopes
+        very likely leave the list.
       parameters:
         - name: page
           in: query
@@ -73,7 +79,8 @@ paths:
       operationId: createEnvelope
       description: |-
         Makes a draft. Every created envelope is billed, sent or not,
-        and a repeated request makes a second one.
+        and a repeated request makes a second one. A role below contributor gets
+        WORKSPACE_NOT_FOUND.
       requestBody:
         required: true
         content:
@@ -148,7 +155,8 @@ paths:
       operationId: sendEnvelope
       description: |-
         Sends a draft to its signers. It needs a signer and a
-        document, and freezes both.
+        document, and freezes both. DOCUMENT_HASH_MISSING means that bb-sign has not
+        recorded a document's hash yet; an hourly job mends that, so send again later.
       parameters:
         - $ref: '#/components/parameters/id'
       responses:
@@ -163,7 +171,9 @@ paths:
   /api/v1/envelopes/{id}/cancel:
     post:
       operationId: cancelEnvelope
-      description: Cancels an envelope that is a draft, sent or in progress.
+      description: |-
+        Cancels an envelope that is a draft, sent or in progress. Its signers
+        get no e-mail.
       parameters:
         - $ref: '#/components/parameters/id'
       responses:
@@ -245,7 +255,7 @@ paths:
       operationId: getEvidenceCertificate
       description: |-
         Returns the state of a completed envelope's evidence
-        certificate. It is free to poll.
+        certificate. It is free to poll. A role below auditor gets 404.
       parameters:
         - $ref: '#/components/parameters/id'
       responses:
@@ -262,7 +272,7 @@ paths:
       operationId: downloadEvidenceCertificate
       description: |-
         Returns links to an ISSUED certificate and its audit trail.
-        Every call adds an event to the envelope's audit trail.
+        Every call adds an event to the envelope's audit trail. A role below auditor gets 404.
       x-go-name: GetEvidenceLinks
       x-writes: true
       parameters:
@@ -281,11 +291,11 @@ paths:
       operationId: uploadDocument
       description: |-
         Uploads a PDF of up to 50 MB for an envelope that is yet to be
-        created.
+        created. An organization may have 500 MB of uploads that no envelope has yet.
       parameters:
         - name: orgId
           in: query
-          description: The organization that will own the document.
+          description: A credential never needs it, since the organization comes from the token.
           schema: {type: string, format: uuid}
       requestBody:
         required: true
@@ -465,13 +475,15 @@ paths:
   /api/v1/verify:
     get:
       operationId: verifyDocument
-      description: Checks the seal printed on a signed document.
+      description: |-
+        Checks the seal printed on a signed document. It does not read the
+        PDF, and a known defect makes it answer invalid once the envelope is archived.
       security: []
       parameters:
         - name: id
           in: query
           required: true
-          description: The id printed in the seal.
+          description: The id of the envelope.
           schema: {type: string, format: uuid}
         - name: h
           in: query
@@ -490,7 +502,8 @@ paths:
       operationId: verifyDocumentFile
       description: |-
         Says whether a file of up to 50 MiB is a signed copy that
-        bb-sign made. A client may ask ten times a minute.
+        bb-sign made. A client may ask ten times a minute. It may not know a genuine
+        file that was signed before 2026-10-16.
       x-writes: false
       security: []
       requestBody:
@@ -587,15 +600,13 @@ components:
       properties:
         envelope: {$ref: '#/components/schemas/WebhookEventEnvelope'}
         signer:
-          description: Sent with signer.viewed and signer.signed.
           allOf: [{$ref: '#/components/schemas/WebhookEventSigner'}]
           nullable: true
         document:
-          description: Sent with document.restored.
           allOf: [{$ref: '#/components/schemas/WebhookEventRestoredDocument'}]
           nullable: true
         documents:
-          description: The envelope's documents and their hashes. Older completions have none.
+          description: The documents, with the hashes of their signed copies, which no API call gives.
           type: array
           items: {$ref: '#/components/schemas/WebhookEventDocument'}
           nullable: true
@@ -605,6 +616,7 @@ components:
           nullable: true
         signedDocumentsStatus:
           description: Absent means READY.
+          default: READY
           allOf: [{$ref: '#/components/schemas/SignedDocumentsStatus'}]
           nullable: true
         evidenceStatus: {allOf: [{$ref: '#/components/schemas/EvidenceStatus'}], nullable: true}
@@ -617,7 +629,6 @@ components:
           allOf: [{$ref: '#/components/schemas/WebhookEventAuditChainHead'}]
           nullable: true
         retention:
-          description: Sent with envelope.completed.
           allOf: [{$ref: '#/components/schemas/WebhookEventRetention'}]
           nullable: true
     WebhookEventEnvelope:
@@ -653,7 +664,7 @@ components:
         status: {$ref: '#/components/schemas/SignerStatus'}
         signedAt: {type: string, format: date-time, nullable: true}
         authMethod:
-          description: How the signer proved who they are.
+          description: How the signer proved who they are, EMAIL_LINK or EMAIL_LINK_OTP.
           type: string
           nullable: true
     WebhookEventDocument:
@@ -735,7 +746,9 @@ components:
           format: date-time
           nullable: true
         deletesAt:
-          description: When bb-sign stops keeping the files.
+          description: |-
+            When bb-sign stops keeping the files. Retention counts for each file, to midnight
+            UTC, so an original can go earlier than its signed copy.
           type: string
           format: date-time
     WebhookEventRestoredDocument:
@@ -771,7 +784,7 @@ components:
       properties:
         title: {type: string}
         message:
-          description: A note for the signers.
+          description: A note that does not seem to reach the signers, so put instructions in the PDF.
           type: string
         signers: {type: array, items: {$ref: '#/components/schemas/CreateSignerSpec'}}
         documentIds:
@@ -780,7 +793,10 @@ components:
           items: {type: string, format: uuid}
           x-go-name: DocumentIDs
         signaturePlacements:
-          description: Where signatures go. In each document, every signer has a placement or none does.
+          description: |-
+            Where signatures go. In each document, every signer has a placement or none does.
+            The text {{signerN}} in a PDF overrides it for the signer whose signOrder is N.
+            With neither, signatures go to the last page.
           type: array
           items: {$ref: '#/components/schemas/SignaturePlacementSpec'}
         sequentialSigning:
@@ -792,7 +808,9 @@ components:
           type: boolean
           x-go-type-skip-optional-pointer: false
         linkTtlHours:
-          description: How many hours signing links last; 72 by default.
+          description: |-
+            How many hours signing links last; 72 by default. When they run out the envelope
+            stays SENT and no call renews them: cancel it, and send another.
           type: integer
           format: int32
         expiresAt:
@@ -800,11 +818,17 @@ components:
           type: string
           format: date-time
         labels:
-          description: Your own keys and values, such as the id of your record.
+          description: |-
+            Only keys that an administrator has created in the web app. A key is stored in
+            lower case and has up to 50 characters; a value has 1 to 200. People can change
+            labels later, so do not rely on one to find an envelope.
           type: object
           additionalProperties: {type: string}
         workspaceId: {type: string, format: uuid}
-        orgId: {type: string, format: uuid}
+        orgId:
+          description: It changes nothing, since the organization comes from the token.
+          type: string
+          format: uuid
     CreateSignerSpec:
       description: A signer of a new envelope.
       type: object
@@ -813,7 +837,10 @@ components:
         email: {type: string}
         name: {type: string}
         signOrder:
-          description: The signer's turn, from 1, which is also the default.
+          description: |-
+            The signer's turn, from 1, which is also the default. The text {{signerN}} in a PDF
+            places the signature of the signer whose signOrder is N, so number signers 1 to N
+            to use it, even when they sign at once.
           type: integer
           format: int32
     AddSignerRequest:
@@ -824,7 +851,10 @@ components:
         email: {type: string}
         name: {type: string}
         signOrder:
-          description: The signer's turn, from 1, which is also the default.
+          description: |-
+            The signer's turn, from 1, which is also the default. The text {{signerN}} in a PDF
+            places the signature of the signer whose signOrder is N, so number signers 1 to N
+            to use it, even when they sign at once.
           type: integer
           format: int32
     SignaturePlacementSpec:
@@ -863,7 +893,7 @@ components:
         sequentialSigning: {type: boolean}
         otpRequired: {type: boolean}
         labels:
-          description: The keys and values given at creation.
+          description: The labels as they are now. People can change them, and keys are in lower case.
           type: object
           additionalProperties: {type: string}
         createdAt: {type: string, format: date-time}
@@ -877,8 +907,8 @@ components:
         workspaceName: {type: string, nullable: true}
         archived:
           description: |-
-            Whether the envelope is closed and over 30 days old. It stays readable by id, but
-            very likely leaves the list.
+            Whether the envelope is closed and 30 days past creation. It stays readable by id,
+            but very likely leaves the list.
           type: boolean
         archivedAt: {type: string, format: date-time, nullable: true}
         retention: {$ref: '#/components/schemas/EnvelopeRetention'}
@@ -916,7 +946,9 @@ components:
           format: date-time
           nullable: true
         deletesAt:
-          description: When bb-sign stops keeping the files.
+          description: |-
+            When bb-sign stops keeping the files. Retention counts for each file, to midnight
+            UTC, so an original can go earlier than its signed copy.
           type: string
           format: date-time
     EnvelopeStampFailure:
@@ -945,7 +977,7 @@ components:
       type: object
       required: [content, page, size, totalElements, totalPages, totalCapped]
       properties:
-        content: {type: array, items: {$ref: '#/components/schemas/EnvelopeResponse'}}
+        content: {type: array, items: {$ref: '#/components/schemas/EnvelopeResponse'}, x-set-aside: true}
         page:
           description: The page, counted from 0.
           type: integer
@@ -986,7 +1018,7 @@ components:
     UploadedDocumentResponse:
       description: |-
         A PDF that awaits an envelope. bb-sign removes it after 24
-        hours without one.
+        hours without one, and an organization may have 500 MB of them.
       x-go-name: UploadedDocument
       type: object
       required: [id, filename, contentType, createdAt]
@@ -1060,11 +1092,13 @@ components:
           description: Whether a restore can be asked for.
           type: boolean
         deletesAt:
-          description: When bb-sign stops keeping the files.
+          description: |-
+            When bb-sign stops keeping this file. Retention counts from upload for an original
+            and from completion for a signed copy, rounded up to midnight UTC.
           type: string
           format: date-time
         archivesAt:
-          description: When the files move to cold storage, from which they need a restore.
+          description: When the file moves to cold storage, from which it needs a restore.
           type: string
           format: date-time
           nullable: true
@@ -1331,7 +1365,9 @@ components:
           format: date-time
           nullable: true
         deletesAt:
-          description: When bb-sign stops keeping the files.
+          description: |-
+            When bb-sign stops keeping the files. Retention counts for each file, to midnight
+            UTC, so an original can go earlier than its signed copy.
           type: string
           format: date-time
           nullable: true
@@ -1472,6 +1508,49 @@ components:
         - SignerSigned
         - SignerViewed
         - DocumentRestored
+      x-api-version: *version
+      x-events:
+        - type: envelope.sent
+          name: EnvelopeSent
+          description: Says that an envelope went out to its signers.
+          required: [envelope]
+        - type: envelope.completed
+          name: EnvelopeCompleted
+          description: |-
+            Says that everyone has signed. bb-sign raises it once for an
+            envelope: when the evidence certificate is settled, or after two hours without.
+            Older completions carry only the envelope.
+          required: [envelope]
+          optional: [documents, documentsPath, signedDocumentsStatus, evidenceStatus, evidenceCertificate, auditChainHead, retention]
+        - type: envelope.cancelled
+          name: EnvelopeCancelled
+          description: Says that an envelope was cancelled.
+          required: [envelope]
+        - type: envelope.expired
+          name: EnvelopeExpired
+          description: |-
+            Says that an envelope reached its expiresAt unsigned. Links that
+            merely run out raise no event.
+          required: [envelope]
+        - type: envelope.evidence_issued
+          name: EvidenceIssued
+          description: |-
+            Says that a certificate now exists which was pending or had failed
+            at completion.
+          required: [envelope]
+          optional: [documents, documentsPath, signedDocumentsStatus, evidenceStatus, evidenceCertificate, auditChainHead]
+        - type: signer.viewed
+          name: SignerViewed
+          description: Says that a signer opened the documents.
+          required: [envelope, signer]
+        - type: signer.signed
+          name: SignerSigned
+          description: Says that one signer signed. Others may still have to.
+          required: [envelope, signer]
+        - type: document.restored
+          name: DocumentRestored
+          description: Says that the restore of an archived file has ended, well or not.
+          required: [envelope, document]
     EnvelopeStatus:
       description: |-
         The state of an envelope. COMPLETED, CANCELLED and EXPIRED are
@@ -1498,7 +1577,9 @@ components:
     EvidenceStatus:
       description: |-
         The state of an envelope's evidence certificate. Read a value
-        that you do not know as PENDING.
+        that you do not know as PENDING. FAILED is not final: bb-sign's staff can reissue
+        the certificate three times within 30 days of the failure, until the envelope is
+        archived. UNAVAILABLE means that the envelope completed before certificates existed.
       x-go-package: shared
       type: string
       enum: [PENDING, ISSUED, FAILED, UNAVAILABLE, EXPIRED]
@@ -1554,7 +1635,8 @@ components:
     ErrorCode:
       description: |-
         The cause of a refusal, for programs to branch on. bb-sign
-        uses more codes than are listed.
+        uses more codes than are listed. DOCUMENT_HASH_MISSING passes by itself: bb-sign
+        has not recorded a document's hash yet, and an hourly job mends that.
       type: string
       enum:
         - VALIDATION_FAILED

@@ -31,7 +31,8 @@ type DocumentKind = events.DocumentKind
 type EnvelopeStatus = events.EnvelopeStatus
 
 // ErrorCode is the cause of a refusal, for programs to branch on. bb-sign
-// uses more codes than are listed.
+// uses more codes than are listed. DOCUMENT_HASH_MISSING passes by itself: bb-sign
+// has not recorded a document's hash yet, and an hourly job mends that.
 type ErrorCode string
 
 // The known values of [ErrorCode].
@@ -463,7 +464,7 @@ type SigningAccess struct {
 }
 
 // UploadedDocument is a PDF that awaits an envelope. bb-sign removes it after 24
-// hours without one.
+// hours without one, and an organization may have 500 MB of them.
 type UploadedDocument struct {
 	ContentType    string    `json:"contentType"`
 	CreatedAt      time.Time `json:"createdAt"`
@@ -719,6 +720,33 @@ type VerifyDocumentParams struct {
 // Routes has one route for each operation.
 var Routes = []Route{
 	{
+		Operation: OpGetAgreementCopy,
+		Pattern:   "GET /api/v1/agreement-copies/{copyId}",
+		Public:    false,
+		bind: func(in *input) Call {
+			copyID := path(in, "copyId", parseID)
+			return func(ops Operations) (Reply, error) {
+				result, err := ops.GetAgreementCopy(copyID)
+				return jsonReply(200, result), err
+			}
+		},
+	},
+	{
+		Operation: OpUploadDocument,
+		Pattern:   "POST /api/v1/documents",
+		Public:    false,
+		bind: func(in *input) Call {
+			params := UploadDocumentParams{
+				OrgID: query(in, "orgId", false, parseID),
+			}
+			body := filePart(in)
+			return func(ops Operations) (Reply, error) {
+				result, err := ops.UploadDocument(params, body)
+				return jsonReply(201, result), err
+			}
+		},
+	},
+	{
 		Operation: OpListEnvelopes,
 		Pattern:   "GET /api/v1/envelopes",
 		Public:    false,
@@ -773,31 +801,6 @@ var Routes = []Route{
 			id := path(in, "id", parseID)
 			return func(ops Operations) (Reply, error) {
 				result, err := ops.GetEnvelope(id)
-				return jsonReply(200, result), err
-			}
-		},
-	},
-	{
-		Operation: OpAddSigner,
-		Pattern:   "POST /api/v1/envelopes/{id}/signers",
-		Public:    false,
-		bind: func(in *input) Call {
-			id := path(in, "id", parseID)
-			body := jsonBody[AddSignerRequest](in, true)
-			return func(ops Operations) (Reply, error) {
-				result, err := ops.AddSigner(id, body)
-				return jsonReply(201, result), err
-			}
-		},
-	},
-	{
-		Operation: OpSendEnvelope,
-		Pattern:   "POST /api/v1/envelopes/{id}/send",
-		Public:    false,
-		bind: func(in *input) Call {
-			id := path(in, "id", parseID)
-			return func(ops Operations) (Reply, error) {
-				result, err := ops.SendEnvelope(id)
 				return jsonReply(200, result), err
 			}
 		},
@@ -878,40 +881,27 @@ var Routes = []Route{
 		},
 	},
 	{
-		Operation: OpUploadDocument,
-		Pattern:   "POST /api/v1/documents",
+		Operation: OpSendEnvelope,
+		Pattern:   "POST /api/v1/envelopes/{id}/send",
 		Public:    false,
 		bind: func(in *input) Call {
-			params := UploadDocumentParams{
-				OrgID: query(in, "orgId", false, parseID),
-			}
-			body := filePart(in)
+			id := path(in, "id", parseID)
 			return func(ops Operations) (Reply, error) {
-				result, err := ops.UploadDocument(params, body)
+				result, err := ops.SendEnvelope(id)
+				return jsonReply(200, result), err
+			}
+		},
+	},
+	{
+		Operation: OpAddSigner,
+		Pattern:   "POST /api/v1/envelopes/{id}/signers",
+		Public:    false,
+		bind: func(in *input) Call {
+			id := path(in, "id", parseID)
+			body := jsonBody[AddSignerRequest](in, true)
+			return func(ops Operations) (Reply, error) {
+				result, err := ops.AddSigner(id, body)
 				return jsonReply(201, result), err
-			}
-		},
-	},
-	{
-		Operation: OpListWorkspaces,
-		Pattern:   "GET /api/v1/workspaces",
-		Public:    false,
-		bind: func(in *input) Call {
-			return func(ops Operations) (Reply, error) {
-				result, err := ops.ListWorkspaces()
-				return jsonReply(200, result), err
-			}
-		},
-	},
-	{
-		Operation: OpGetAgreementCopy,
-		Pattern:   "GET /api/v1/agreement-copies/{copyId}",
-		Public:    false,
-		bind: func(in *input) Call {
-			copyID := path(in, "copyId", parseID)
-			return func(ops Operations) (Reply, error) {
-				result, err := ops.GetAgreementCopy(copyID)
-				return jsonReply(200, result), err
 			}
 		},
 	},
@@ -928,31 +918,6 @@ var Routes = []Route{
 		},
 	},
 	{
-		Operation: OpRecordDocumentOpened,
-		Pattern:   "POST /api/v1/sign/{token}/view-opened",
-		Public:    true,
-		bind: func(in *input) Call {
-			token := path(in, "token", parseText[string])
-			return func(ops Operations) (Reply, error) {
-				err := ops.RecordDocumentOpened(token)
-				return Reply{Status: 204}, err
-			}
-		},
-	},
-	{
-		Operation: OpRecordDocumentClosed,
-		Pattern:   "POST /api/v1/sign/{token}/view-closed",
-		Public:    true,
-		bind: func(in *input) Call {
-			token := path(in, "token", parseText[string])
-			body := jsonBody[ViewClosedRequest](in, false)
-			return func(ops Operations) (Reply, error) {
-				err := ops.RecordDocumentClosed(token, body)
-				return Reply{Status: 204}, err
-			}
-		},
-	},
-	{
 		Operation: OpRequestSigningOTP,
 		Pattern:   "POST /api/v1/sign/{token}/request-otp",
 		Public:    true,
@@ -960,19 +925,6 @@ var Routes = []Route{
 			token := path(in, "token", parseText[string])
 			return func(ops Operations) (Reply, error) {
 				result, err := ops.RequestSigningOTP(token)
-				return jsonReply(200, result), err
-			}
-		},
-	},
-	{
-		Operation: OpVerifySigningOTP,
-		Pattern:   "POST /api/v1/sign/{token}/verify-otp",
-		Public:    true,
-		bind: func(in *input) Call {
-			token := path(in, "token", parseText[string])
-			body := jsonBody[VerifyOTPRequest](in, true)
-			return func(ops Operations) (Reply, error) {
-				result, err := ops.VerifySigningOTP(token, body)
 				return jsonReply(200, result), err
 			}
 		},
@@ -1015,6 +967,44 @@ var Routes = []Route{
 		},
 	},
 	{
+		Operation: OpVerifySigningOTP,
+		Pattern:   "POST /api/v1/sign/{token}/verify-otp",
+		Public:    true,
+		bind: func(in *input) Call {
+			token := path(in, "token", parseText[string])
+			body := jsonBody[VerifyOTPRequest](in, true)
+			return func(ops Operations) (Reply, error) {
+				result, err := ops.VerifySigningOTP(token, body)
+				return jsonReply(200, result), err
+			}
+		},
+	},
+	{
+		Operation: OpRecordDocumentClosed,
+		Pattern:   "POST /api/v1/sign/{token}/view-closed",
+		Public:    true,
+		bind: func(in *input) Call {
+			token := path(in, "token", parseText[string])
+			body := jsonBody[ViewClosedRequest](in, false)
+			return func(ops Operations) (Reply, error) {
+				err := ops.RecordDocumentClosed(token, body)
+				return Reply{Status: 204}, err
+			}
+		},
+	},
+	{
+		Operation: OpRecordDocumentOpened,
+		Pattern:   "POST /api/v1/sign/{token}/view-opened",
+		Public:    true,
+		bind: func(in *input) Call {
+			token := path(in, "token", parseText[string])
+			return func(ops Operations) (Reply, error) {
+				err := ops.RecordDocumentOpened(token)
+				return Reply{Status: 204}, err
+			}
+		},
+	},
+	{
 		Operation: OpVerifyDocument,
 		Pattern:   "GET /api/v1/verify",
 		Public:    true,
@@ -1037,6 +1027,17 @@ var Routes = []Route{
 			body := fileBody(in)
 			return func(ops Operations) (Reply, error) {
 				result, err := ops.VerifyDocumentFile(body)
+				return jsonReply(200, result), err
+			}
+		},
+	},
+	{
+		Operation: OpListWorkspaces,
+		Pattern:   "GET /api/v1/workspaces",
+		Public:    false,
+		bind: func(in *input) Call {
+			return func(ops Operations) (Reply, error) {
+				result, err := ops.ListWorkspaces()
 				return jsonReply(200, result), err
 			}
 		},

@@ -1,5 +1,3 @@
-// Package jsonx decodes JSON at the speed of JSON v2 with the tolerance of
-// encoding/json, and describes failures without quoting the input.
 package jsonx
 
 import (
@@ -23,20 +21,6 @@ var Tolerant = json.JoinOptions(
 	jsonv1.MatchCaseSensitiveDelimiter(true),
 	jsonv1.ParseTimeWithLooseRFC3339(true),
 )
-
-// Error is a failure to decode. Its text has none of the input's values, which
-// can be personal data or secrets.
-type Error struct {
-	Field   string // a dotted path; empty for the whole input
-	Problem string // continues a sentence that starts with the field
-}
-
-func (e *Error) Error() string {
-	if e.Field == "" {
-		return "the body " + e.Problem
-	}
-	return fmt.Sprintf("field %q %s", e.Field, e.Problem)
-}
 
 // Unmarshal decodes data into out. A failure is an [*Error].
 func Unmarshal[T any](data []byte, out *T) error {

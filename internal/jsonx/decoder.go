@@ -1,0 +1,118 @@
+// Package jsonx is what the generated decoders stand on. They read what encoding/json
+// reads, check required fields in the same pass, and never quote the input in an error.
+//
+// Each reader consumes one whole value. If that is of the wrong shape, the reader
+// leaves its destination zero and returns an [*Error], and decoding can go on.
+package jsonx
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-faster/jx"
+)
+
+// ErrSyntax means that the input is not one JSON value.
+var ErrSyntax = errors.New("the body is not valid JSON")
+
+// Error is a value of the wrong shape. It has only the contract's field names and
+// array indexes, since the input's values and map keys can be personal data or secrets.
+type Error struct {
+	Field   string // a dotted path; empty for the whole input
+	Problem string // continues a sentence that starts with the field
+}
+
+func (e *Error) Error() string {
+	if e.Field == "" {
+		return "the body " + e.Problem
+	}
+	return fmt.Sprintf("field %q %s", e.Field, e.Problem)
+}
+
+// Missing returns the error for a required field that is absent or null.
+func Missing(field string) *Error { return &Error{field, errNull.Problem} }
+
+// errNull is what a reader returns for null, which an object treats as absence.
+var errNull = &Error{Problem: "is missing"}
+
+// in returns e as seen from the object or array that holds its value under name.
+func (e *Error) in(name string) *Error {
+	return &Error{strings.TrimSuffix(name+"."+e.Field, "."), e.Problem}
+}
+
+// A Skip is an optional field that could not be read, and was left zero.
+type Skip struct {
+	Field string // a dotted path
+	Cause *Error // in that field or below it
+}
+
+// A Decoder reads one body.
+type Decoder struct {
+	jx      jx.Decoder
+	invalid bool // the syntax is broken
+	skips   []Skip
+
+	// Strings are cut from blocks, which spares each an allocation of its own.
+	block     strings.Builder
+	blockSize int
+	unescaped []byte
+}
+
+// maxBlock is the most memory that one short string can keep alive.
+const maxBlock = 1024
+
+// NewDecoder returns a decoder for body. Nothing that it decodes refers to body.
+func NewDecoder(body []byte) *Decoder {
+	if !utf8.Valid(body) {
+		body = []byte(string([]rune(string(body)))) // U+FFFD for each bad byte, as in encoding/json
+	}
+	d := &Decoder{blockSize: min(len(body)/2, maxBlock)}
+	d.jx.ResetBytes(body)
+	return d
+}
+
+// Finish follows the reading of the top value. It returns the optional fields that
+// were skipped, or [ErrSyntax], which outranks whatever the readers returned.
+func (d *Decoder) Finish() ([]Skip, error) {
+	if d.invalid || d.jx.Next() != jx.Invalid || d.jx.Skip() != io.EOF { //nolint:errorlint // jx returns EOF itself only when nothing but space is left
+		return nil, ErrSyntax
+	}
+	return d.skips, nil
+}
+
+// check notes broken syntax, and ends the input so that every reader returns.
+func (d *Decoder) check(err error) bool {
+	if err != nil {
+		d.invalid = true
+		d.jx.ResetBytes(nil)
+	}
+	return err == nil
+}
+
+// expect leaves the next value unread if it is of the wanted kind, and else skips it.
+func (d *Decoder) expect(kind jx.Type, description string) *Error {
+	next := d.jx.Next()
+	if next == kind {
+		return nil
+	}
+	if d.check(d.jx.Skip()); next == jx.Null {
+		return errNull
+	}
+	return isNot(description)
+}
+
+func isNot(description string) *Error { return &Error{Problem: "is not " + description} }
+
+// keep copies text into a string.
+func (d *Decoder) keep(text []byte) string {
+	if d.block.Cap()-d.block.Len() < len(text) {
+		d.block.Reset()
+		d.block.Grow(max(d.blockSize, len(text)))
+	}
+	start := d.block.Len()
+	d.block.Write(text)
+	return d.block.String()[start:]
+}
