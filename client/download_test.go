@@ -68,7 +68,7 @@ func unframed(body string) http.HandlerFunc {
 }
 
 func relist(w http.ResponseWriter, r *http.Request) {
-	fmt.Fprintf(w, `[{"id":%q,"signedUrl":"http://%s/fresh"}]`, someID, r.Host)
+	fmt.Fprintf(w, `[{"id":%q,"filename":"a.pdf","original":{"availability":"AVAILABLE","restorable":false,"deletesAt":"2027-11-04T00:00:00Z"},"signedUrl":"http://%s/fresh"}]`, someID, r.Host)
 }
 
 func TestDownloadsComeThroughFaultsWhole(t *testing.T) {
@@ -158,7 +158,7 @@ func TestACutWithNoLengthIsResumedUntilTheHashMatches(t *testing.T) {
 func TestEvidenceComesFromOnePairOfLinks(t *testing.T) {
 	const trail = `{"events":[]}`
 	links := func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, `{"downloadUrl":"http://%[1]s/c","sha256":%[2]q,"auditTrailUrl":"http://%[1]s/a","auditTrailSha256":%[3]q}`, r.Host, hashOf(signedPDF), hashOf(trail))
+		fmt.Fprintf(w, `{"downloadUrl":"http://%[1]s/c","sha256":%[2]q,"auditTrailUrl":"http://%[1]s/a","auditTrailSha256":%[3]q,"urlExpiresAt":"2026-11-03T09:20:00Z"}`, r.Host, hashOf(signedPDF), hashOf(trail))
 	}
 	var certificate, audit bytes.Buffer
 	got, err := newTCPFake(t, inTurn(links, serveFile(signedPDF), serveFile(trail))).DownloadEvidence(t.Context(), someID, &certificate, &audit)

@@ -131,7 +131,11 @@ func refuse(status int, code client.ErrorCode, headers ...string) http.HandlerFu
 	return answer(status, fmt.Sprintf(`{"status":%d,"code":%q,"message":"no","path":"/api"}`, status, code), headers...)
 }
 
-var success = answer(200, `{"id":"`+someID+`","downloadUrl":"","match":true}`)
+// success has the required fields of an envelope, an upload, evidence links and a verdict on a file.
+var success = answer(200, `{"id":"`+someID+`","orgId":"","title":"","status":"DRAFT","signers":[],"documentCount":0,
+	"sequentialSigning":false,"otpRequired":false,"labels":{},"archived":false,"createdAt":"2026-11-03T09:15:00Z",
+	"retention":{"deletesAt":"2027-11-04T00:00:00Z"},"filename":"","contentType":"","match":true,"sha256":"",
+	"downloadUrl":"","auditTrailUrl":"","auditTrailSha256":"","urlExpiresAt":"2026-11-03T09:20:00Z"}`)
 
 func cut(_ http.ResponseWriter, r *http.Request) {
 	_, _ = io.Copy(io.Discard, r.Body)

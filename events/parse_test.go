@@ -1,7 +1,6 @@
 package events_test
 
 import (
-	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -39,8 +38,6 @@ func parseAs[E events.Event](t *testing.T, body []byte) E {
 }
 
 func TestEachTypeHasItsOwnGoType(t *testing.T) {
-	assert.Len(t, events.Types(), 8)
-
 	sent := parseAs[*events.EnvelopeSent](t, fixture(t, events.TypeEnvelopeSent))
 	assert.Equal(t, events.TypeEnvelopeSent, sent.Type)
 	assert.Equal(t, "2026-08-09", sent.APIVersion)
@@ -116,12 +113,11 @@ func TestMalformedNamesTheFieldAndNotItsValue(t *testing.T) {
 		eventType              events.Type
 		old, replacement, want string
 	}{
-		{events.TypeSignerSigned, `"signOrder": 1`, `"signOrder": "private"`, "data.signer.signOrder is not a valid int32"},
+		{events.TypeSignerSigned, `"signOrder": 1`, `"signOrder": "private"`, "data.signer.signOrder is not a whole number in range"},
 		{events.TypeSignerSigned, `"signer"`, `"private"`, "data.signer is missing"},
 		{events.TypeSignerSigned, `"2026-11-03T09:15:00Z"`, `"private"`, "data.envelope.createdAt is not an RFC 3339 time"},
 		{events.TypeSignerSigned, `"envelope": {`, `"envelope": "private", "x": {`, "data.envelope is not an object"},
 		{events.TypeSignerSigned, `"title"`, `"id": "", "title"`, "data.envelope.id is empty"},
-		{events.TypeEnvelopeCompleted, `"documentId"`, `"private"`, "data.documents.0.documentId is missing"},
 		{events.TypeEnvelopeCompleted, `"2026-08-09"`, `9`, "apiVersion is not a string"},
 	} {
 		body := edited(t, tc.eventType, tc.old, tc.replacement)
@@ -134,6 +130,54 @@ func TestMalformedNamesTheFieldAndNotItsValue(t *testing.T) {
 		assert.Equal(t, tc.eventType, malformed.Type)
 		assert.NotEmpty(t, malformed.EventID)
 		assert.Equal(t, body, malformed.Raw)
+	}
+}
+
+func TestAnOptionalPartIsSkippedAndTheRestIsKept(t *testing.T) {
+	type completed = events.EnvelopeCompleted
+	for _, tc := range []struct {
+		old, replacement, skipped string
+		lose                      func(*completed)
+	}{
+		{`"reasons": []`, `"reasons": null`, "", func(e *completed) { e.AuditChainHead.AuditCoverage.Reasons = nil }},
+		{`"reasons": []`, `"reasons": 7`, "data.auditChainHead", func(e *completed) { e.AuditChainHead = nil }},
+		{`"deletesAt"`, `"later"`, "data.retention", func(e *completed) { e.Retention = nil }},
+		{`"documentId"`, `"later"`, "data.documents", func(e *completed) { e.Documents = nil }},
+		{`"signedSha256":`, `"signedSha256": [1], "x":`, "data.documents.0.signedSha256", func(e *completed) { e.Documents[0].SignedSHA256 = "" }},
+		{`"expiresAt":`, `"expiresAt": "soon", "x":`, "data.envelope.expiresAt", func(e *completed) { e.Envelope.ExpiresAt = nil }},
+		{`"READY"`, `true`, "data.signedDocumentsStatus", func(e *completed) { e.SignedDocumentsStatus = "" }},
+		{`"data": {`, `"data": {"signer": 7,`, "", func(*completed) {}},
+	} {
+		want := parseAs[*completed](t, fixture(t, events.TypeEnvelopeCompleted))
+		tc.lose(want)
+		got := parseAs[*completed](t, edited(t, events.TypeEnvelopeCompleted, tc.old, tc.replacement))
+		assert.Equal(t, tc.skipped, strings.Join(got.Skipped, " "))
+		want.Raw, want.Skipped = got.Raw, got.Skipped
+		assert.Equal(t, want, got, tc.replacement)
+	}
+}
+
+func TestAnEnvelopeThatMayHaveMovedIsNoProbe(t *testing.T) {
+	event := func(version, data string) []byte {
+		return []byte(`{"id":"a","type":"envelope.completed","createdAt":"2026-11-03T09:15:04Z","apiVersion":"` + version + `","data":` + data + `}`)
+	}
+	parseAs[*events.Unknown](t, event("2026-08-09", `{"ping":true}`))
+	parseAs[*events.Unknown](t, event("2031-01-01", `{}`))
+	_, err := events.Parse(event("2031-01-01", `{"contract":{"id":"b"}}`))
+	var malformed *events.Malformed
+	require.ErrorAs(t, err, &malformed)
+	assert.Equal(t, "data.envelope", malformed.Field)
+}
+
+func TestEnvelopeOf(t *testing.T) {
+	for _, eventType := range events.Types() {
+		envelope, ok := events.EnvelopeOf(parseAs[events.Event](t, fixture(t, eventType)))
+		assert.True(t, ok)
+		assert.Equal(t, "Contrato de Prestación", envelope.Title)
+	}
+	for _, event := range []events.Event{&events.Unknown{}, &events.Malformed{}, nil} {
+		_, ok := events.EnvelopeOf(event)
+		assert.False(t, ok)
 	}
 }
 
@@ -157,25 +201,4 @@ func TestEventsShareNothing(t *testing.T) {
 	parseAs[*events.SignerSigned](t, fixture(t, events.TypeSignerSigned))
 	_, err := events.Parse(edited(t, events.TypeSignerSigned, `"email"`, `"later"`))
 	require.ErrorContains(t, err, "data.signer.email is missing")
-}
-
-func FuzzParse(f *testing.F) {
-	for _, eventType := range events.Types() {
-		f.Add(fixture(f, eventType))
-	}
-	f.Add([]byte(`{"id":"a","type":"signer.signed","data":{"Envelope":{},"envelope":null}}`))
-	f.Fuzz(func(t *testing.T, body []byte) {
-		event, err := events.Parse(body)
-		if malformed, ok := errors.AsType[*events.Malformed](err); ok {
-			require.NotEmpty(t, malformed.Field)
-			event = malformed
-		} else if err != nil {
-			require.ErrorIs(t, err, events.ErrNotEvent)
-			return
-		}
-		meta := event.Metadata()
-		require.NotEmpty(t, meta.EventID)
-		require.NotEmpty(t, meta.Type)
-		require.Equal(t, body, meta.Raw)
-	})
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -14,17 +15,17 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/events"
 )
 
-// Parse lists the required fields by hand, for speed. This holds that list to the
-// contract, by taking each field out of each fixture.
+// This takes each field out of each fixture. Only a required field of a required part
+// may cost the event; one in an optional part costs that part.
 func TestParseRequiresWhatTheContractRequires(t *testing.T) {
 	schema := loadContract(t).Components.Schemas["WebhookEvent"].Value
 	notMalformed := []string{"id", "type", "data", "data.envelope"} // not an event, or a probe
-	partOfItsType := []string{"data.signer", "data.document"}
+	requiredByType := []string{"data.signer", "data.document"}
+	inOptionalPart := regexp.MustCompile(`^data\.(documents|evidenceCertificate|auditChainHead|retention)\b`)
 
 	for name, event := range fixtures(t, "events") {
 		eachField(event, schema, "", func(parent map[string]any, key, path string, required bool) {
-			impliedByLevel := key == "partialRows" && parent["level"] == "FULL"
-			if slices.Contains(notMalformed, path) || impliedByLevel {
+			if slices.Contains(notMalformed, path) {
 				return
 			}
 			original := parent[key]
@@ -33,14 +34,21 @@ func TestParseRequiresWhatTheContractRequires(t *testing.T) {
 				remove()
 				body, err := json.Marshal(event)
 				require.NoError(t, err)
-				_, err = events.Parse(body)
-				if !required && !slices.Contains(partOfItsType, path) {
+				parsed, err := events.Parse(body)
+				_, isArray := original.([]any)
+				_, isNull := parent[key]
+				switch part := inOptionalPart.FindString(path); {
+				case !required && !slices.Contains(requiredByType, path), isArray && isNull:
 					require.NoError(t, err, "%s without %s", name, path)
-					continue
+					assert.Empty(t, parsed.Metadata().Skipped)
+				case part != "":
+					require.NoError(t, err, "%s without %s", name, path)
+					assert.Equal(t, []string{part}, parsed.Metadata().Skipped)
+				default:
+					var malformed *events.Malformed
+					require.ErrorAs(t, err, &malformed, "%s without %s", name, path)
+					assert.Equal(t, path, malformed.Field)
 				}
-				var malformed *events.Malformed
-				require.ErrorAs(t, err, &malformed, "%s without %s", name, path)
-				assert.Contains(t, malformed.Field, path)
 			}
 		})
 	}
