@@ -19,6 +19,6 @@
 // As in net/http/httptest, a mistake in setting up a test is a panic. Programs that
 // pass on a user's input have [Start] and [Server.TrySubscribe], which return errors.
 //
-// A signed copy carries no real seal. Where bb-sign does not publish its behaviour
-// the emulator has had to choose one; docs/testing.md lists each choice.
+// Signed copies carry a real seal, by [Server.SealCertificate]. Where bb-sign does not
+// publish its behaviour the emulator has had to choose one; docs/testing.md lists each choice.
 package bbsigntest

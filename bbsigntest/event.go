@@ -2,12 +2,12 @@ package bbsigntest
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
 	"github.com/binary-bridges-co/bb-sign-go/events"
-	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
 // An EventOption changes a default of [NewEvent].
@@ -72,12 +72,12 @@ func (c eventConfig) build(t events.Type) (events.Event, error) {
 // edit applies the edits, which work on the public model of the data.
 func (c eventConfig) edit(data wire.WebhookEventData) (edited wire.WebhookEventData, err error) {
 	var public events.WebhookEventData
-	if err := jsonx.Unmarshal(wire.Encode(data), &public); err != nil {
+	if err := json.Unmarshal(wire.Encode(data), &public); err != nil {
 		return edited, err
 	}
 	for _, edit := range c.edits {
 		edit(&public)
 	}
-	err = jsonx.Unmarshal(wire.Encode(public), &edited)
+	err = json.Unmarshal(wire.Encode(public), &edited)
 	return edited, err
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
 	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/seal"
 )
 
 func TestUploads(t *testing.T) {
@@ -211,6 +212,24 @@ func TestEachPDFEndsWithAPointerToItsTable(t *testing.T) {
 		require.Equal(t, []string{"startxref", "%%EOF"}, []string{end[0], end[2]}, name)
 		assert.True(t, strings.HasPrefix(file[ok(strconv.Atoi(end[1])):], "xref\n"), name)
 	}
+}
+
+func TestSignedCopiesAndCertificatesAreSealed(t *testing.T) {
+	f := start(t)
+	f.Advance(400 * day)
+	verify := func(file string) (*seal.Seal, error) {
+		return seal.Verify(strings.NewReader(file), int64(len(file)), f.SealCertificate())
+	}
+	files := f.pdfs()
+	require.ErrorIs(t, errOf(verify(files["original"])), seal.ErrNone)
+	for _, name := range []string{"signed", "certificate"} {
+		assert.WithinDuration(t, f.Now(), ok(verify(files[name])).SealedAt, time.Hour, name)
+	}
+	known := ok(f.c.VerifyDocumentFile(f.ctx, strings.NewReader(files["signed"])))
+	assert.Equal(t, hash(string(f.SealCertificate().Raw)), known.SealCertFingerprint)
+
+	f.CorruptNextDownload()
+	require.ErrorIs(t, errOf(verify(get(f.document(f.completed()).SignedURL).body)), seal.ErrBroken)
 }
 
 func TestQpdfAcceptsEachPDF(t *testing.T) {

@@ -95,3 +95,11 @@ func BenchmarkSignAndDeliver(b *testing.B) {
 		require.Equal(b, bbsigntest.Delivered, sub.LastDeliveries(1)[0].Status)
 	}
 }
+
+// BenchmarkSeedAndSign completes an envelope whose files nobody asks for.
+func BenchmarkSeedAndSign(b *testing.B) {
+	f := start(b)
+	for b.Loop() {
+		f.completed()
+	}
+}

@@ -2,6 +2,7 @@ package bbsigntest
 
 import (
 	"cmp"
+	"crypto/x509"
 	"fmt"
 	"net"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/api"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/clock"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/dispatch"
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/pdf"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/storage"
 	"github.com/binary-bridges-co/bb-sign-go/client"
 )
@@ -106,6 +108,11 @@ func (s *Server) Client(opts ...client.Option) *client.Client {
 	wiring := []client.Option{client.WithEndpoints(s.URL, s.TokenURL), client.WithCredentials(s.ClientID, s.ClientSecret)}
 	return must(client.New(append(wiring, opts...)...))
 }
+
+// SealCertificate returns the certificate that seals the signed copies and the evidence
+// certificates, for seal.Verify. Its key is made on first use, and is shared by all the
+// servers of a process.
+func (s *Server) SealCertificate() *x509.Certificate { return pdf.Certificate() }
 
 // Calls returns how often each operation has been requested, whatever the answer.
 // The keys are the contract's operation ids, such as "listEnvelopes", and also

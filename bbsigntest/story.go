@@ -55,7 +55,11 @@ func enact(t events.Type, sample Sample) (wire.WebhookEvent, error) {
 	defer s.clock.Stop()
 
 	var raised []wire.WebhookEvent
-	s.service = api.NewService(api.DefaultSettings(), s.clock, storage.New("", s.clock.Now), func(e wire.WebhookEvent) { raised = append(raised, e) })
+	settings := api.DefaultSettings()
+	settings.Seal = func(file []byte, _ time.Time) []byte { return file } // nobody can download these files
+	s.service = api.NewService(settings, s.clock, storage.New("", s.clock.Now), func(_ events.Type, build func() wire.WebhookEvent) {
+		raised = append(raised, build())
+	})
 	sample.Draft = false
 	var err error
 	if s.envelopeID, err = sample.seed(s.service); err != nil {

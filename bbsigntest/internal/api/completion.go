@@ -33,18 +33,20 @@ func (s *Service) announce(e *envelope) {
 		return
 	}
 	e.announced = true
-	data := e.notice()
-	data.Retention = new(wire.WebhookEventRetention(s.retention(e)))
-	s.raise(events.TypeEnvelopeCompleted, data)
+	s.raise(events.TypeEnvelopeCompleted, func() wire.WebhookEventData {
+		data := e.notice()
+		data.Retention = new(wire.WebhookEventRetention(s.retention(e)))
+		return data
+	})
 }
 
 func (s *Service) makeSignedCopies(e *envelope) {
-	seals := each(e.signers, func(p *signer) string { return fmt.Sprintf("Seal id=%s h=%s", e.id, p.sealHash()) })
+	now := s.clock.Now()
+	marks := each(e.signers, func(p *signer) string { return fmt.Sprintf("Seal id=%s h=%s", e.id, p.sealHash()) })
 	for _, d := range e.documents {
-		heading := fmt.Sprintf("Signed in the bb-sign emulator, with no real seal. Document %s", d.id)
-		content := pdf.Annotate(d.original.Content, append([]string{heading}, seals...)...)
-		d.signed = &file{Object: storage.NewObject(content, pdfType), document: d, kind: events.DocumentKindSigned, since: e.completedAt}
-		s.signedCopies[d.signed.SHA256] = d
+		notes := append([]string{"Signed in the bb-sign emulator. Document " + d.id}, marks...)
+		object := storage.NewObject(pdfType, func() []byte { return s.settings.Seal(pdf.Annotate(d.original.Content(), notes...), now) })
+		d.signed = &file{Object: object, document: d, kind: events.DocumentKindSigned, since: e.completedAt}
 	}
 }
 

@@ -37,7 +37,8 @@ func (s *Service) newDocument(upload wire.File) (*document, error) {
 		return nil, wire.Invalid("file %q is not a PDF", upload.Name)
 	}
 	d := &document{id: uuid.NewString(), filename: cmp.Or(upload.Name, "document.pdf")}
-	d.original = &file{Object: storage.NewObject(upload.Content, pdfType), document: d, kind: events.DocumentKindOriginal, since: s.clock.Now()}
+	object := storage.NewObject(pdfType, func() []byte { return upload.Content })
+	d.original = &file{Object: object, document: d, kind: events.DocumentKindOriginal, since: s.clock.Now()}
 	return d, nil
 }
 
@@ -57,7 +58,7 @@ func (d *document) recordedHash() *string {
 	if d.hashIsLate {
 		return nil
 	}
-	return &d.original.SHA256
+	return new(d.original.SHA256())
 }
 
 func (s session) UploadDocument(_ wire.UploadDocumentParams, upload wire.File) (wire.UploadedDocument, error) {
@@ -84,7 +85,7 @@ func (s session) UploadDocument(_ wire.UploadDocumentParams, upload wire.File) (
 func (s *Service) releaseUpload(d *document) {
 	if s.uploads[d.id] != nil {
 		delete(s.uploads, d.id)
-		s.uploadBytes -= int64(len(d.original.Content))
+		s.uploadBytes -= int64(len(d.original.Content()))
 	}
 }
 

@@ -124,7 +124,7 @@ func (s *Service) send(e *envelope) error {
 	e.status = events.EnvelopeStatusSent
 	s.audit(e, "ENVELOPE_SENT", nil)
 	s.notifyNextGroup(e)
-	s.raise(events.TypeEnvelopeSent, e.eventData())
+	s.raise(events.TypeEnvelopeSent, e.eventData)
 	if !e.expiresAt.IsZero() {
 		s.at(s.nextSweep(e.expiresAt, expirySweep), func() { s.expire(e) })
 	}
@@ -138,7 +138,7 @@ func (s *Service) isOverdue(e *envelope) bool {
 func (s *Service) expire(e *envelope) {
 	if e.isOutForSigning() {
 		s.close(e, events.EnvelopeStatusExpired)
-		s.raise(events.TypeEnvelopeExpired, e.eventData())
+		s.raise(events.TypeEnvelopeExpired, e.eventData)
 	}
 }
 
@@ -148,7 +148,7 @@ func (s session) CancelEnvelope(id string) error {
 		return err
 	}
 	s.close(e, events.EnvelopeStatusCancelled)
-	s.raise(events.TypeEnvelopeCancelled, e.eventData())
+	s.raise(events.TypeEnvelopeCancelled, e.eventData)
 	return nil
 }
 

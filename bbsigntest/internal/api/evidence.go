@@ -46,7 +46,7 @@ func (s *Service) settleEvidence(e *envelope) {
 	default:
 		s.issueEvidence(e)
 		if e.announced {
-			s.raise(events.TypeEnvelopeEvidenceIssued, e.notice())
+			s.raise(events.TypeEnvelopeEvidenceIssued, e.notice)
 		}
 	}
 	s.announce(e)
@@ -78,10 +78,11 @@ func (s *Service) issueEvidence(e *envelope) {
 	for _, p := range e.signers {
 		fmt.Fprintf(&text, "%s <%s> signed at %s\n", p.name, p.email, p.signedAt.Format(time.RFC3339))
 	}
+	now := s.clock.Now()
 	e.evidence = evidence{
-		status: events.EvidenceStatusIssued, id: uuid.NewString(), issuedAt: s.clock.Now(), head: head,
-		certificate: storage.NewObject(pdf.Page(text.String()), pdfType),
-		trail:       storage.NewObject(trail, "application/json"),
+		status: events.EvidenceStatusIssued, id: uuid.NewString(), issuedAt: now, head: head,
+		certificate: storage.NewObject(pdfType, func() []byte { return s.settings.Seal(pdf.Page(text.String()), now) }),
+		trail:       storage.NewObject("application/json", func() []byte { return trail }),
 	}
 }
 
@@ -109,7 +110,7 @@ func (s session) GetEvidenceCertificate(id string) (wire.EvidenceCertificate, er
 	case events.EvidenceStatusIssued:
 		return wire.EvidenceCertificate{
 			Status: status, EvidenceID: &v.id, IssuedAt: &v.issuedAt, Language: new(evidenceLanguage),
-			SHA256: &v.certificate.SHA256, AuditTrailSHA256: &v.trail.SHA256, ChainHead: &v.head,
+			SHA256: new(v.certificate.SHA256()), AuditTrailSHA256: new(v.trail.SHA256()), ChainHead: &v.head,
 			AuditCoverage: &wire.AuditCoverage{Level: events.CoverageLevelFull, FullRows: int32(v.head.Seq)},
 		}, nil
 	case events.EvidenceStatusFailed:
@@ -130,8 +131,8 @@ func (s session) DownloadEvidenceCertificate(id string) (wire.EvidenceLinks, err
 	s.audit(e, "EVIDENCE_DOWNLOADED", nil)
 	v, until := e.evidence, s.linkEnd(e.evidence.issuedAt, evidenceLinkLife)
 	return wire.EvidenceLinks{
-		DownloadURL: s.bucket.Link(v.certificate, until), SHA256: v.certificate.SHA256,
-		AuditTrailURL: s.bucket.Link(v.trail, until), AuditTrailSHA256: v.trail.SHA256,
+		DownloadURL: s.bucket.Link(v.certificate, until), SHA256: v.certificate.SHA256(),
+		AuditTrailURL: s.bucket.Link(v.trail, until), AuditTrailSHA256: v.trail.SHA256(),
 		URLExpiresAt: until,
 	}, nil
 }

@@ -139,7 +139,8 @@ func (s session) RestoreSignedCopy(token string) (wire.RestoreResult, error) {
 }
 
 // signedLinks returns the signed copies that can be downloaded now.
-func (s *Service) signedLinks(e *envelope) (links []wire.SignedDocumentInfo) {
+func (s *Service) signedLinks(e *envelope) []wire.SignedDocumentInfo {
+	links := []wire.SignedDocumentInfo{}
 	for _, d := range e.documents {
 		if link := s.link(d.signed); link != "" {
 			links = append(links, wire.SignedDocumentInfo{ID: d.id, Filename: d.filename, SignedDownloadURL: link})

@@ -30,7 +30,7 @@ func (s session) ListEnvelopes(params wire.ListEnvelopesParams) (wire.EnvelopePa
 	if params.Page < 0 || params.Size < 0 {
 		return wire.EnvelopePage{}, wire.Invalid("page and size must not be negative")
 	}
-	page := wire.EnvelopePage{Page: params.Page, Size: min(cmp.Or(params.Size, defaultPageSize), maxPageSize)}
+	page := wire.EnvelopePage{Content: []wire.Envelope{}, Page: params.Page, Size: min(cmp.Or(params.Size, defaultPageSize), maxPageSize)}
 	size := int64(page.Size)
 	first, matched := int64(page.Page)*size, int64(0)
 	for e := range s.newestFirst(f) {

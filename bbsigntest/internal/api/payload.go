@@ -5,8 +5,8 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/events"
 )
 
-func (s *Service) raise(t events.Type, data wire.WebhookEventData) {
-	s.publish(wire.NewEvent(t, s.clock.Now(), data))
+func (s *Service) raise(t events.Type, data func() wire.WebhookEventData) {
+	s.publish(t, func() wire.WebhookEvent { return wire.NewEvent(t, s.clock.Now(), data()) })
 }
 
 func (e *envelope) path() string { return "/api/v1/envelopes/" + e.id }
@@ -38,7 +38,7 @@ func (e *envelope) notice() wire.WebhookEventData {
 	data.Documents = new(each(e.documents, func(d *document) wire.WebhookEventDocument {
 		out := wire.WebhookEventDocument{DocumentID: d.id, Filename: d.filename, OriginalSHA256: d.recordedHash()}
 		if d.signed != nil {
-			out.SignedSHA256 = &d.signed.SHA256
+			out.SignedSHA256 = new(d.signed.SHA256())
 		}
 		return out
 	}))
@@ -51,12 +51,12 @@ func (e *envelope) notice() wire.WebhookEventData {
 	data.EvidenceStatus = &v.status
 	if v.status == events.EvidenceStatusIssued {
 		data.EvidenceCertificate = &wire.WebhookEventEvidenceCertificate{
-			EvidenceID: v.id, SHA256: v.certificate.SHA256, AuditTrailSHA256: v.trail.SHA256,
+			EvidenceID: v.id, SHA256: v.certificate.SHA256(), AuditTrailSHA256: v.trail.SHA256(),
 			Language: evidenceLanguage, DownloadPath: e.path() + "/evidence-certificate/download",
 		}
 		data.AuditChainHead = &wire.WebhookEventAuditChainHead{
 			Seq: v.head.Seq, Hash: v.head.Hash,
-			AuditCoverage: wire.WebhookEventAuditCoverage{Level: events.CoverageLevelFull, FullRows: int32(v.head.Seq)},
+			AuditCoverage: wire.WebhookEventAuditCoverage{Level: events.CoverageLevelFull, FullRows: int32(v.head.Seq), Reasons: []string{}},
 		}
 	}
 	return data

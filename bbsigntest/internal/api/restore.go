@@ -52,7 +52,7 @@ func (s *Service) restore(e *envelope, files ...*file) (wire.RestoreResult, erro
 		s.startRestore(f)
 	}
 
-	var started []wire.DocumentRestoreStarted
+	started := []wire.DocumentRestoreStarted{}
 	for _, f := range files {
 		if f.restore != nil {
 			started = append(started, wire.DocumentRestoreStarted{
@@ -62,7 +62,7 @@ func (s *Service) restore(e *envelope, files ...*file) (wire.RestoreResult, erro
 		}
 	}
 	if len(started) == 0 {
-		return wire.RestoreResult{Availability: new(s.availability(files[0])), AvailableUntil: s.availableUntil(files[0])}, nil
+		return wire.RestoreResult{Restores: started, Availability: new(s.availability(files[0])), AvailableUntil: s.availableUntil(files[0])}, nil
 	}
 	return wire.RestoreResult{Restores: started, RequestID: new(uuid.NewString())}, nil
 }
@@ -90,7 +90,7 @@ func (s *Service) endRestore(f *file) {
 	}
 	data := e.eventData()
 	data.Document = &result
-	s.raise(events.TypeDocumentRestored, data)
+	s.raise(events.TypeDocumentRestored, func() wire.WebhookEventData { return data })
 }
 
 func (e *envelope) restoresInProgress() *[]wire.RestoreInProgress {

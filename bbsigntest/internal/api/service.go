@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/clock"
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/pdf"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/storage"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
 )
@@ -25,12 +26,18 @@ type Settings struct {
 	LabelKeys []string
 	// UploadLimit is how many bytes of uploads may be without an envelope.
 	UploadLimit int64
+	// Seal signs a PDF in the organization's name.
+	Seal func(file []byte, at time.Time) []byte
 }
 
 // DefaultSettings returns those of a new organization.
 func DefaultSettings() Settings {
-	return Settings{ArchiveAfter: 90 * day, DeleteAfter: 365 * day, UploadLimit: 500 << 20}
+	return Settings{ArchiveAfter: 90 * day, DeleteAfter: 365 * day, UploadLimit: 500 << 20, Seal: pdf.Seal}
 }
+
+// A Publisher takes an event. It calls build before it returns, and only if someone
+// wants the event: a completion holds hashes, for which the files must be sealed.
+type Publisher func(t wire.Type, build func() wire.WebhookEvent)
 
 // A Service is one organization's bb-sign. Its exported methods take the lock, and
 // are safe for concurrent use; all other code runs with the lock held.
@@ -38,34 +45,33 @@ type Service struct {
 	settings Settings
 	clock    *clock.Clock
 	bucket   *storage.Bucket
-	publish  func(wire.WebhookEvent)
+	publish  Publisher
 	started  time.Time
 	orgID    string
 
-	mu           sync.Mutex
-	workspaces   []wire.WorkspaceSummary // General first
-	envelopes    map[string]*envelope
-	timeline     []*envelope          // by creation
-	uploads      map[string]*document // those with no envelope yet
-	uploadBytes  int64                // their sizes, added up
-	labelKeys    map[string]bool
-	links        map[string]*signer   // by token
-	signedCopies map[string]*document // by hash
-	restoring    int
-	signings     window
-	fileChecks   window
+	mu          sync.Mutex
+	workspaces  []wire.WorkspaceSummary // General first
+	envelopes   map[string]*envelope
+	timeline    []*envelope          // by creation
+	uploads     map[string]*document // those with no envelope yet
+	uploadBytes int64                // their sizes, added up
+	labelKeys   map[string]bool
+	links       map[string]*signer // by token
+	restoring   int
+	signings    window
+	fileChecks  window
 
 	dropUnknownLabels bool
 	lateHashes        int // how many of the next uploads get their hash late
 }
 
 // NewService returns an empty service. It calls publish with the lock held.
-func NewService(settings Settings, c *clock.Clock, bucket *storage.Bucket, publish func(wire.WebhookEvent)) *Service {
+func NewService(settings Settings, c *clock.Clock, bucket *storage.Bucket, publish Publisher) *Service {
 	s := &Service{
 		settings: settings, clock: c, bucket: bucket, publish: publish,
 		started: c.Now(), orgID: uuid.NewString(),
 		envelopes: map[string]*envelope{}, uploads: map[string]*document{},
-		links: map[string]*signer{}, labelKeys: map[string]bool{}, signedCopies: map[string]*document{},
+		links: map[string]*signer{}, labelKeys: map[string]bool{},
 		signings:   window{limit: 30, length: time.Minute},
 		fileChecks: window{limit: 10, length: time.Minute},
 	}

@@ -44,7 +44,7 @@ func (e *envelope) checkHashes(seen []wire.DocumentHash) error {
 	}
 	for _, d := range e.documents {
 		i := slices.IndexFunc(seen, func(h wire.DocumentHash) bool { return strings.EqualFold(h.DocumentID, d.id) })
-		if i < 0 || !strings.EqualFold(seen[i].SHA256, d.original.SHA256) {
+		if i < 0 || !strings.EqualFold(seen[i].SHA256, d.original.SHA256()) {
 			return wire.Refuse(http.StatusConflict, wire.ErrorCodeDocumentHashMismatch, "documentHashes lacks the true hash of document %s", d.id)
 		}
 	}
@@ -52,7 +52,8 @@ func (e *envelope) checkHashes(seen []wire.DocumentHash) error {
 }
 
 // placements returns the boxes in d where p's signature goes.
-func (p *signer) placements(d *document) (boxes []wire.SignerSignaturePlacement) {
+func (p *signer) placements(d *document) []wire.SignerSignaturePlacement {
+	boxes := []wire.SignerSignaturePlacement{}
 	for _, spec := range p.envelope.placements {
 		if strings.EqualFold(spec.DocumentID, d.id) && p.envelope.signers[spec.SignerIndex] == p {
 			boxes = append(boxes, wire.SignerSignaturePlacement{Page: spec.Page, X: spec.X, Y: spec.Y, Width: spec.Width, Height: spec.Height})

@@ -81,7 +81,7 @@ func (s *Service) view(p *signer) {
 	s.audit(p.envelope, "DOCUMENT_OPENED", p)
 	if p.status == events.SignerStatusNotified {
 		p.status = events.SignerStatusViewed
-		s.raise(events.TypeSignerViewed, p.eventData())
+		s.raise(events.TypeSignerViewed, p.eventData)
 	}
 }
 
@@ -96,7 +96,7 @@ func (s *Service) sign(p *signer) {
 		e.completedAt = p.signedAt
 		s.close(e, events.EnvelopeStatusCompleted)
 	}
-	s.raise(events.TypeSignerSigned, p.eventData())
+	s.raise(events.TypeSignerSigned, p.eventData)
 	if e.isCompleted() {
 		s.complete(e, p)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/pdf"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/storage"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
 )
@@ -48,17 +49,31 @@ func (s session) VerifyDocumentFile(f wire.File) (wire.FileVerification, error) 
 		return wire.FileVerification{}, wire.Invalid("the file is empty")
 	}
 	hash := storage.Hash(f.Content)
-	d, ok := s.signedCopies[hash]
-	if !ok || d.envelope.mishaps.CopiesForgotten {
+	d := s.signedCopy(hash)
+	if d == nil || d.envelope.mishaps.CopiesForgotten {
 		return wire.FileVerification{SHA256: hash}, nil
 	}
 	e := d.envelope
 	return wire.FileVerification{
 		Match: true, SHA256: hash, EnvelopeID: &e.id, DocumentID: &d.id, CompletedAt: &e.completedAt,
+		SealCertFingerprint: new(storage.Hash(pdf.Certificate().Raw)),
 		Signers: new(each(e.signers, func(p *signer) wire.VerifyFileSigner {
 			return wire.VerifyFileSigner{Name: p.name, EmailMasked: mask(p.email), SignedAt: &p.signedAt, SealVersion: new(sealVersion)}
 		})),
 	}, nil
+}
+
+// signedCopy finds the document whose signed copy has this hash. It seals nothing,
+// since nobody can hold a copy that has not been made.
+func (s *Service) signedCopy(hash string) *document {
+	for _, e := range s.timeline {
+		for _, d := range e.documents {
+			if d.signed != nil && d.signed.WasMadeWith(hash) {
+				return d
+			}
+		}
+	}
+	return nil
 }
 
 func mask(email string) string {

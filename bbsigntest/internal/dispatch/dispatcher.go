@@ -35,13 +35,14 @@ func New(c *clock.Clock, sender *Sender, logger *slog.Logger) *Dispatcher {
 }
 
 // Publish queues an event for the subscriptions that chose its type. It does not wait.
-func (d *Dispatcher) Publish(event wire.WebhookEvent) {
+func (d *Dispatcher) Publish(t wire.Type, build func() wire.WebhookEvent) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	body := sync.OnceValue(func() string { return string(event.Body()) })
+	event := sync.OnceValue(build)
+	body := sync.OnceValue(func() string { return string(event().Body()) })
 	for _, s := range d.subscriptions {
-		if slices.Contains(s.Types, event.Type) {
-			s.accept(s.record(event, body()))
+		if slices.Contains(s.Types, t) {
+			s.accept(s.record(event(), body()))
 		}
 	}
 }

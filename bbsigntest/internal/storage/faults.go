@@ -45,7 +45,7 @@ type corruptWriter struct {
 func (w *corruptWriter) Write(p []byte) (int, error) {
 	if !w.done && len(p) > 0 {
 		p, w.done = bytes.Clone(p), true
-		p[len(p)/2] ^= 0xff
+		p[min(10, len(p)-1)] ^= 0xff // near the start, where a PDF's seal covers it
 	}
 	return w.ResponseWriter.Write(p)
 }

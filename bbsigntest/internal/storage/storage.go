@@ -16,24 +16,6 @@ import (
 	"time"
 )
 
-// An Object is a file that never changes.
-type Object struct {
-	Content     []byte
-	ContentType string
-	SHA256      string
-}
-
-// NewObject returns an object that owns content.
-func NewObject(content []byte, contentType string) *Object {
-	return &Object{content, contentType, Hash(content)}
-}
-
-// Hash returns the SHA-256 of content in hex.
-func Hash(content []byte) string {
-	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:])
-}
-
 // A Bucket makes links to objects and serves them. It is safe for concurrent use.
 type Bucket struct {
 	origin string
@@ -41,7 +23,7 @@ type Bucket struct {
 	key    []byte
 
 	mu      sync.Mutex
-	objects map[string]*Object // by hash
+	objects map[string]*Object // by name
 	epoch   int64              // links of an earlier one have expired
 	faults  []Fault
 }
@@ -55,12 +37,12 @@ func New(origin string, now func() time.Time) *Bucket {
 func (b *Bucket) Link(o *Object, until time.Time) string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.objects[o.SHA256] = o
+	b.objects[o.name] = o
 	expires, epoch := strconv.FormatInt(until.UnixMicro(), 10), strconv.FormatInt(b.epoch, 10)
-	return b.origin + "/" + o.SHA256 + "?" + url.Values{
+	return b.origin + "/" + o.name + "?" + url.Values{
 		"Expires":         {expires},
 		"Epoch":           {epoch},
-		"X-Amz-Signature": {b.sign(o.SHA256, expires, epoch)},
+		"X-Amz-Signature": {b.sign(o.name, expires, epoch)},
 	}.Encode()
 }
 
@@ -106,9 +88,9 @@ func (b *Bucket) serve(w http.ResponseWriter, r *http.Request, name string) {
 	}
 	b.mu.Unlock()
 
-	w.Header().Set("Content-Type", o.ContentType)
-	w.Header().Set("ETag", `"`+o.SHA256[:32]+`"`)
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(o.Content))
+	w.Header().Set("Content-Type", o.contentType)
+	w.Header().Set("ETag", `"`+o.SHA256()[:32]+`"`)
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(o.Content()))
 }
 
 func refuse(w http.ResponseWriter, status int, code, message string) {

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"mime"
@@ -10,8 +11,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-
-	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
 const (
@@ -79,8 +78,8 @@ func jsonBody[T any](in *input, required bool) (model T) {
 		return model
 	}
 	in.expectType("application/json")
-	if err := jsonx.Unmarshal(body, &model); err != nil {
-		in.fail(Invalid("%v", err))
+	if err := json.Unmarshal(body, &model); err != nil {
+		in.fail(Invalid("the body is not valid JSON for this operation: %v", err))
 	}
 	return model
 }

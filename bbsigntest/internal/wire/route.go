@@ -3,11 +3,9 @@
 package wire
 
 import (
+	"bytes"
+	"encoding/json"
 	"net/http"
-
-	"github.com/go-json-experiment/json"
-
-	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
 // A Route connects a request pattern to a method of [Operations].
@@ -43,13 +41,15 @@ func (r Reply) Send(w http.ResponseWriter) {
 	_, _ = w.Write(r.Body) // a caller that hung up needs no answer
 }
 
-// Encode returns a model as JSON.
+// Encode returns a model as JSON. A nil slice is null, so a required array must not be nil.
 func Encode[T any](model T) []byte {
-	body, err := json.Marshal(model, jsonx.Tolerant, json.Deterministic(true))
-	if err != nil {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(model); err != nil {
 		panic("bbsigntest: " + err.Error())
 	}
-	return body
+	return bytes.TrimSuffix(body.Bytes(), []byte("\n"))
 }
 
 func jsonReply[T any](status int, model T) Reply {
