@@ -1,0 +1,38 @@
+package send
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var lineBreak = regexp.MustCompile(` *[\t\r\n\v\x{2028}\x{2029}]\s*`)
+
+// tidyLine returns text as one line, with its accents composed, so that the same words
+// from two keyboards are the same bytes.
+func tidyLine(typed string) (string, error) {
+	text := norm.NFC.String(trim(lineBreak.ReplaceAllString(typed, " ")))
+	switch {
+	case text == "":
+		return "", errors.New("it is empty")
+	case strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }):
+		return text, errors.New("it has a control character")
+	}
+	return text, checkEncoding(text)
+}
+
+// trim also drops the zero-width spaces that copying brings along.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
+}
+
+func checkEncoding(text string) error {
+	if strings.ContainsRune(text, utf8.RuneError) { // which also finds bytes that are not UTF-8
+		return errors.New("it is not UTF-8, or lost a letter in another encoding: type it again")
+	}
+	return nil
+}
