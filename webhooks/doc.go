@@ -16,6 +16,8 @@
 // bb-sign tries again for about 15 hours. Callbacks run at least once, at the same
 // time as others, and in no promised order.
 //
+// [NewTenantHandler] serves many organizations, each with its own secret.
+//
 // Without net/http, call [Handler.Receive]. [Verify] and [Parse] are the parts, for
 // programs that want no handler.
 package webhooks

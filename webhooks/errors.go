@@ -18,6 +18,8 @@ var (
 	ErrBodyConsumed = errors.New("the body had already been read, probably by middleware")
 	ErrBodyTooLarge = errors.New("webhooks: body too large")
 	ErrClosed       = errors.New("webhooks: handler closed")
+	// ErrSecretLookup wraps an error from the function given to [NewTenantHandler].
+	ErrSecretLookup = errors.New("webhooks: cannot look up the tenant's secrets")
 	// ErrDispatch wraps the error or the panic of a callback.
 	ErrDispatch = errors.New("webhooks: event not handled")
 	// ErrPanic comes with ErrDispatch. The error's text has the value and the stack.
@@ -27,7 +29,7 @@ var (
 // The reasons for which a secret cannot be used.
 var (
 	ErrSecretEmpty  = errors.New("webhooks: the secret is empty: use the one that bb-sign showed when the webhook was created")
-	ErrSecretQuoted = errors.New("webhooks: the secret is wrapped in quotes: remove them where it is set")
+	ErrSecretQuoted = errors.New("webhooks: the secret has a quote at one end only: remove it where it is set")
 )
 
 var (
@@ -41,6 +43,7 @@ var statuses = []struct {
 	status int
 }{
 	{ErrDispatch, http.StatusInternalServerError},
+	{ErrSecretLookup, http.StatusServiceUnavailable},
 	{ErrSignatureMissing, http.StatusUnauthorized},
 	{ErrSignatureMalformed, http.StatusUnauthorized},
 	{ErrSignatureStale, http.StatusUnauthorized},

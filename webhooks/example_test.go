@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/http"
 	"net/http/httptest"
 	"time"
 
@@ -32,6 +33,33 @@ func ExampleNewHandler() {
 	// Output:
 	// Ana Ruiz signed Service agreement
 	// 200
+	// 200
+	// 401
+}
+
+func ExampleNewTenantHandler() {
+	secrets := map[string][]string{"north": {"north's secret"}, "south": {"south's secret"}}
+	h, err := webhooks.NewTenantHandler(
+		func(_ context.Context, tenant string) ([]string, error) { return secrets[tenant], nil },
+		webhooks.DispatcherFunc(func(ctx context.Context, e events.Event) error {
+			if envelope, ok := events.EnvelopeOf(e); ok {
+				fmt.Println(webhooks.Tenant(ctx), "has", envelope.Title, envelope.Status)
+			}
+			return nil
+		}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("POST /webhooks/{tenant}", h)
+
+	for _, path := range []string{"/webhooks/north", "/webhooks/south"} {
+		answer := httptest.NewRecorder()
+		mux.ServeHTTP(answer, bbsigntest.NewRequest(path, bbsigntest.NewEvent(events.TypeEnvelopeSent), "north's secret"))
+		fmt.Println(answer.Code)
+	}
+	// Output:
+	// north has Service agreement SENT
 	// 200
 	// 401
 }

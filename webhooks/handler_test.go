@@ -72,13 +72,15 @@ func TestNewHandlerSaysWhatIsWrong(t *testing.T) {
 		want   string
 	}{
 		{" \n", none, nil, "secret is empty"},
-		{`"` + secret + "\"\n", none, nil, "quotes"},
-		{"'" + secret + "'", none, nil, "quotes"},
+		{`"` + secret + "\n", none, nil, "quote at one end"},
+		{`""`, none, nil, "secret is empty"},
 		{"\ufeff\r\n", none, nil, "secret is empty"},
-		{"\xff\xfec\x002\x00", none, nil, "UTF-16"},
+		{"\xff\xfec\x002\x00", none, nil, "not UTF-8"},
 		{secret, nil, nil, "dispatcher is nil"},
 		{secret, (*rig)(nil), nil, "dispatcher is nil"},
 		{secret, webhooks.All(none, nil), nil, "dispatcher is nil"},
+		{secret, webhooks.All(), nil, "dispatcher is nil"},
+		{secret, webhooks.DispatcherFunc(nil), nil, "dispatcher is nil"},
 		{secret, none, webhooks.WithTimeout(0), "WithTimeout"},
 		{secret, none, webhooks.WithMaxBodyBytes(0), "WithMaxBodyBytes"},
 	} {
@@ -193,6 +195,55 @@ func TestACallbackOutlivesTheSenderButNotItsTimeout(t *testing.T) {
 	})
 }
 
+func TestARetryDoesNotWaitBehindAStuckCallback(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		release := make(chan struct{})
+		defer close(release)
+		var runs atomic.Int32
+		r := newRig(t, onProbe(func(context.Context) error {
+			if runs.Add(1) == 1 {
+				<-release
+			}
+			return nil
+		}))
+		err := r.deliver(t.Context(), probe(1))
+		assert.Equal(t, http.StatusInternalServerError, webhooks.StatusCode(err))
+		assert.Contains(t, r.log.String(), "did not return when its context ended")
+		require.NoError(t, r.deliver(t.Context(), probe(1)))
+		assert.EqualValues(t, 2, runs.Load())
+	})
+}
+
+func TestEachDispatcherGetsTheWholeTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		release := make(chan struct{})
+		defer close(release)
+		var left time.Duration
+		h, err := webhooks.NewHandler(secret, webhooks.All(
+			onProbe(func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }),
+			webhooks.All(onProbe(func(context.Context) error { <-release; return nil }), onProbe(func(ctx context.Context) error {
+				deadline, _ := ctx.Deadline()
+				left = time.Until(deadline)
+				return nil
+			})),
+		), webhooks.WithTimeout(time.Minute), webhooks.WithLogger(slog.New(slog.DiscardHandler)))
+		require.NoError(t, err)
+		require.ErrorIs(t, h.Receive(t.Context(), webhooks.Sign(probe(1), time.Now(), secret), probe(1)), context.DeadlineExceeded)
+		assert.Equal(t, time.Minute, left)
+	})
+}
+
+func TestABrokenOptionalPartIsLoggedAndTheCallbackRuns(t *testing.T) {
+	var skipped []string
+	r := newRig(t, webhooks.Callbacks{EnvelopeCompleted: func(_ context.Context, e *events.EnvelopeCompleted) error {
+		skipped = e.Skipped
+		return nil
+	}})
+	require.NoError(t, r.deliver(t.Context(), bytes.Replace(fixture(t, events.TypeEnvelopeCompleted), []byte(`"seq"`), []byte(`"later"`), 1)))
+	assert.Equal(t, []string{"data.auditChainHead"}, skipped)
+	assert.Contains(t, r.log.String(), "skipped=[data.auditChainHead]")
+}
+
 func TestACallbacksContextEndsWhenItReturns(t *testing.T) {
 	var kept context.Context
 	r := newRig(t, onProbe(func(ctx context.Context) error {
@@ -245,10 +296,10 @@ func TestRotation(t *testing.T) {
 	})
 }
 
-func TestAFurtherSecretThatKeptItsQuotesIsNamed(t *testing.T) {
-	r := newRig(t, webhooks.Callbacks{}, webhooks.WithSecretFunc(func() []string { return []string{"", `"newer"`} }))
+func TestAFurtherSecretThatCannotBeUsedIsNamed(t *testing.T) {
+	r := newRig(t, webhooks.Callbacks{}, webhooks.WithSecretFunc(func() []string { return []string{"", `"newer`} }))
 	require.NoError(t, r.Receive(t.Context(), webhooks.Sign(probe(1), time.Now(), "newer", secret), probe(1)))
-	assert.Contains(t, r.log.String(), "wrapped in quotes", "while the old secret still works")
+	assert.Contains(t, r.log.String(), "quote at one end", "while the old secret still works")
 
 	err := r.Receive(t.Context(), webhooks.Sign(probe(2), time.Now(), "newer"), probe(2))
 	require.ErrorIs(t, err, webhooks.ErrSignatureMismatch)

@@ -58,6 +58,15 @@ func parseHeader(text string, room []mac) (header, error) {
 	return header{t, int64(unix), room}, nil
 }
 
+// parseFreshHeader is parseHeader for a signature that must be within [Tolerance] of now.
+func parseFreshHeader(text string, now time.Time, room []mac) (header, error) {
+	h, err := parseHeader(text, room)
+	if err == nil && !h.fresh(Tolerance, now) {
+		err = h.staleError(now)
+	}
+	return h, err
+}
+
 func decodeMAC(value string) (sum mac, ok bool) {
 	if len(value) != 2*len(sum) {
 		return sum, false

@@ -2,6 +2,7 @@ package webhooks
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+
+	"github.com/binary-bridges-co/bb-sign-go/events"
 )
 
 var canonicalSignatureHeader = http.CanonicalHeaderKey(SignatureHeader)
@@ -22,48 +25,62 @@ var canonicalSignatureHeader = http.CanonicalHeaderKey(SignatureHeader)
 //	405  not POST
 //	413  body over the limit
 //	500  the callback failed or panicked, or wants an event that is malformed
-//	503  the handler is closed
+//	503  the handler is closed, or a tenant's secrets could not be looked up
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	err := h.serve(r)
-	h.logFailure(r.Context(), err)
-	status := StatusCode(err)
-	switch {
-	case status == http.StatusMethodNotAllowed:
-		w.Header().Set("Allow", http.MethodPost)
-	case status == http.StatusRequestEntityTooLarge, errors.Is(err, errSignatureTooLarge):
-		w.Header().Set("Connection", "close") // or net/http would read on, to reuse it
-	}
-	w.WriteHeader(status)
+	err := h.observe(h.contextOf(r), func(ctx context.Context) Result { return h.serve(ctx, w, r) })
+	w.WriteHeader(StatusCode(err))
 }
 
-func (h *Handler) serve(r *http.Request) error {
+func (h *Handler) serve(ctx context.Context, w http.ResponseWriter, r *http.Request) Result {
 	if r.Method != http.MethodPost {
-		return errMethod
+		w.Header().Set("Allow", http.MethodPost)
+		return refuseUnread(w, errMethod)
 	}
 	// Some adapters split a header at its commas.
-	signature := strings.Join(r.Header[canonicalSignatureHeader], ",")
-	if err := h.checkSizes(len(signature), r.ContentLength); err != nil {
-		return err
+	signature, now := strings.Join(r.Header[canonicalSignatureHeader], ","), h.now()
+	header, err := h.admit(signature, r.ContentLength, now, make([]mac, 0, 2))
+	if err != nil {
+		return refuseUnread(w, err)
 	}
-
 	body, _ := bodies.Get().(*bodyBuffer)
 	defer body.release()
-	readErr := body.fill(r.Body, min(h.maxBodyBytes, math.MaxInt64-1)+1)
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](readErr); ok {
-		return fmt.Errorf("%w: middleware limits it to %d bytes", ErrBodyTooLarge, tooLarge.Limit)
-	}
-	if readErr != nil && !errors.Is(readErr, http.ErrBodyReadAfterClose) {
-		return fmt.Errorf("%w: %w", errUnreadable, readErr)
-	}
-	size := int64(body.Len())
-	if err := h.checkSizes(len(signature), size); err != nil {
-		return err
+	if err := h.readBody(body, r.Body); err != nil {
+		return refuseUnread(w, err)
 	}
 
-	err := h.receive(r.Context(), signature, body.Bytes())
-	consumed := size < r.ContentLength || size == 0 && r.ContentLength < 0
-	if consumed && errors.Is(err, ErrSignatureMismatch) {
+	result := h.receive(ctx, &header, body.Bytes(), now)
+	if result.Err != nil && result.Event == nil {
+		result.Err = withLikelyCause(result.Err, r, int64(body.Len()))
+	}
+	return result
+}
+
+// refuseUnread closes the connection, or net/http would wait for the rest of the body
+// before it answers.
+func refuseUnread(w http.ResponseWriter, err error) Result {
+	w.Header().Set("Connection", "close")
+	return Result{Err: err}
+}
+
+func (h *Handler) readBody(into *bodyBuffer, body io.Reader) error {
+	err := into.fill(body, min(h.maxBodyBytes, math.MaxInt64-1)+1)
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return fmt.Errorf("%w: middleware limits it to %d bytes", ErrBodyTooLarge, tooLarge.Limit)
+	}
+	if err != nil && !errors.Is(err, http.ErrBodyReadAfterClose) {
+		return fmt.Errorf("%w: %w", errUnreadable, err)
+	}
+	return h.checkSize(int64(into.Len()))
+}
+
+// withLikelyCause adds what the request shows about why its body was no good.
+func withLikelyCause(err error, r *http.Request, size int64) error {
+	encoding := r.Header.Get("Content-Encoding")
+	switch mismatch := errors.Is(err, ErrSignatureMismatch); {
+	case mismatch && (size < r.ContentLength || size == 0 && r.ContentLength < 0):
 		return fmt.Errorf("%w: %w", err, ErrBodyConsumed)
+	case (mismatch || errors.Is(err, events.ErrNotEvent)) && encoding != "" && !strings.EqualFold(encoding, "identity"):
+		return fmt.Errorf("%w: the body has Content-Encoding %.20q, probably from a proxy, and must arrive as bb-sign sent it", err, encoding)
 	}
 	return err
 }

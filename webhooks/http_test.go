@@ -1,10 +1,14 @@
 package webhooks_test
 
 import (
+	"bufio"
 	"bytes"
+	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -117,14 +121,48 @@ func TestTheLogBlamesMiddlewareThatReadTheBody(t *testing.T) {
 	}
 }
 
-func TestOversizedInputIsNotReadOn(t *testing.T) {
+func TestTheLogBlamesAContentEncoding(t *testing.T) {
+	var zipped bytes.Buffer
+	w := gzip.NewWriter(&zipped)
+	_, err := w.Write(probe(1))
+	require.NoError(t, errors.Join(err, w.Close()))
+	for want, signed := range map[int][]byte{401: probe(1), 400: zipped.Bytes()} {
+		r := newRig(t, webhooks.Callbacks{})
+		proxy := http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			req.Header.Set("Content-Encoding", "gzip")
+			r.ServeHTTP(w, req)
+		})
+		assert.Equal(t, want, send(t, proxy, http.MethodPost, bytes.NewReader(zipped.Bytes()), webhooks.Sign(signed, time.Now(), secret)))
+		assert.Contains(t, r.log.String(), `Content-Encoding \"gzip\"`)
+	}
+}
+
+func TestAnUnsignedRequestIsAnsweredWhileItsBodyStalls(t *testing.T) {
+	srv := httptest.NewServer(newRig(t, webhooks.Callbacks{}))
+	defer srv.Close()
+	conn, err := net.Dial("tcp", srv.Listener.Addr().String())
+	require.NoError(t, err)
+	defer func() { require.NoError(t, conn.Close()) }()
+	require.NoError(t, conn.SetDeadline(time.Now().Add(time.Minute)))
+	fmt.Fprint(conn, "POST / HTTP/1.1\r\nHost: a\r\nContent-Length: 5000\r\n\r\n{")
+	resp, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	require.NoError(t, err)
+	defer resp.Body.Close()
+	assert.Equal(t, http.StatusUnauthorized, resp.StatusCode)
+}
+
+func TestHopelessInputIsNotReadOn(t *testing.T) {
+	fresh := webhooks.Sign(nil, time.Now(), "a guess")
 	for _, tc := range []struct {
 		length         int64
 		signature      string
 		want, wantRead int
 	}{
-		{5000, "t=1", 413, 0},
-		{-1, "t=1", 413, 101},
+		{5000, fresh, 413, 0},
+		{-1, fresh, 413, 101},
+		{50, "", 401, 0},
+		{50, "t=1", 401, 0},
+		{50, webhooks.Sign(nil, time.Now().Add(-time.Hour), secret), 401, 0},
 		{50, strings.Repeat("x", 9000), 401, 0},
 	} {
 		body := bytes.NewReader(make([]byte, 5000))

@@ -25,16 +25,16 @@ type keyedMAC struct {
 	scratch []byte
 }
 
-// computeMAC returns the HMAC-SHA256 of "t.body", or false for an empty secret.
+// computeMAC returns the HMAC-SHA256 of "t.body", or false for a secret that cannot be used.
 func computeMAC(secret, t string, body []byte) (sum mac, ok bool) {
-	secret = setting.Trim(secret)
-	if secret == "" {
-		return sum, false
-	}
 	pool := &macPools[maphash.String(macSeed, secret)%uint64(len(macPools))]
 	m, _ := pool.Get().(*keyedMAC)
 	if m == nil || m.secret != secret {
-		m = &keyedMAC{secret: strings.Clone(secret), hash: hmac.New(sha256.New, []byte(secret))}
+		key, err := setting.Tidy(secret)
+		if err != nil || key == "" {
+			return sum, false
+		}
+		m = &keyedMAC{secret: strings.Clone(secret), hash: hmac.New(sha256.New, []byte(key))}
 	} else {
 		m.hash.Reset()
 	}

@@ -11,12 +11,12 @@ const (
 	DefaultTimeout      = 5 * time.Minute
 )
 
-// An Option changes a default of [NewHandler].
+// An Option changes a default of a [Handler].
 type Option func(*Handler)
 
 // WithSecretFunc accepts further secrets beside the handler's own. The function is
 // asked at each delivery, from many goroutines, so a rotation needs no restart.
-// Empty secrets are skipped.
+// Empty secrets are skipped. To withdraw secrets too, use [NewTenantHandler].
 func WithSecretFunc(secrets func() []string) Option {
 	return func(h *Handler) { h.furtherSecrets = secrets }
 }
@@ -39,7 +39,9 @@ func WithMaxBodyBytes(n int64) Option {
 	return func(h *Handler) { h.maxBodyBytes = n }
 }
 
-// WithTimeout sets when a callback's context ends. The default is [DefaultTimeout].
+// WithTimeout sets when a callback's context ends. A callback that is still running a
+// second later is abandoned: its delivery fails, and the retry starts a fresh run. Each
+// member of [All] gets the whole time. The default is [DefaultTimeout].
 func WithTimeout(d time.Duration) Option {
 	return func(h *Handler) { h.timeout = d }
 }

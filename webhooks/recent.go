@@ -11,13 +11,15 @@ const (
 	maxRecent   = 250_000
 )
 
-// An eventKey stands for an event id of any length. The chance that a new id meets a
+// An eventKey stands for a tenant and an event id. The chance that a new id meets a
 // remembered key is at most 1 in 70 million million.
 type eventKey uint64
 
 var keySeed = maphash.MakeSeed()
 
-func keyOf(id string) eventKey { return eventKey(maphash.String(keySeed, id)) }
+func keyOf(tenant, id string) eventKey {
+	return eventKey(maphash.Comparable(keySeed, [2]string{tenant, id}))
+}
 
 // recentKeys is a set that forgets by age, and the oldest first when it is full.
 // It holds no pointers, so its size costs the garbage collector nothing.

@@ -23,13 +23,12 @@ type run struct {
 	done chan struct{} // made, under runs.mu, only when someone waits
 }
 
-// errUnfinished is the outcome of a callback that ended its goroutine.
-var errUnfinished = errors.New("the callback did not return")
+// errUnfinished is the outcome of a run in which a hook or a logger panicked.
+var errUnfinished = errors.New("an earlier copy was not handled to its end")
 
 // join returns the event's run and whether the caller began it, and so must finish
 // it. There is no run for an event that was handled, or after close.
-func (rs *runs) join(id string, now time.Time) (r *run, first bool, err error) {
-	key := keyOf(id)
+func (rs *runs) join(key eventKey, now time.Time) (r *run, first bool, err error) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	if rs.closed {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
-	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 const (
@@ -22,8 +21,8 @@ const (
 // Verify reports whether signature, the value of [SignatureHeader], was made for
 // exactly these bytes with this secret, within [Tolerance] of now.
 //
-// The key is the secret's own characters less surrounding white space; it is never
-// decoded. An empty secret verifies nothing.
+// The key is the secret's own characters less surrounding white space and quotes; it is
+// never decoded. An empty secret verifies nothing.
 func Verify(signature string, body []byte, secret string) bool {
 	return VerifyAt(signature, body, secret, Tolerance, time.Now())
 }
@@ -38,10 +37,11 @@ func VerifyAt(signature string, body []byte, secret string, tolerance time.Durat
 // Parse verifies a delivery as [Verify] does and then decodes it as [events.Parse]
 // does, so the event's Raw is body itself. The error says why a delivery was refused.
 func Parse(signature string, body []byte, secret string) (events.Event, error) {
-	if setting.Trim(secret) == "" {
-		return nil, fmt.Errorf("%w: %w", ErrSignatureMismatch, ErrSecretEmpty)
+	h, err := parseFreshHeader(signature, time.Now(), make([]mac, 0, 2))
+	if err != nil {
+		return nil, err
 	}
-	if _, err := authenticate(signature, body, time.Now(), secret, nil); err != nil {
+	if _, err := h.authenticate(body, secret); err != nil {
 		return nil, err
 	}
 	return events.Parse(body)
@@ -62,25 +62,17 @@ func Sign(body []byte, at time.Time, secrets ...string) string {
 }
 
 // authenticate returns the place of the earliest v1 value that one of the secrets made.
-func authenticate(signature string, body []byte, now time.Time, secret string, further []string) (int, error) {
-	h, err := parseHeader(signature, make([]mac, 0, 2))
-	if err != nil {
-		return noMatch, err
-	}
-	if !h.fresh(Tolerance, now) {
-		return noMatch, h.staleError(now)
-	}
-	earliest := h.match(body, secret)
-	for _, secret := range further {
-		if earliest == 0 {
+func (h *header) authenticate(body []byte, secrets ...string) (int, error) {
+	earliest := noMatch
+	for _, secret := range secrets {
+		if earliest = min(earliest, h.match(body, secret)); earliest == 0 {
 			break
 		}
-		earliest = min(earliest, h.match(body, secret))
 	}
 	if earliest != noMatch {
 		return earliest, nil
 	}
-	if fault := checkFurther(further); fault != nil {
+	if fault := checkSecrets(secrets); fault != nil {
 		return noMatch, fmt.Errorf("%w: %w", ErrSignatureMismatch, fault)
 	}
 	return noMatch, ErrSignatureMismatch

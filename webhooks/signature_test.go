@@ -135,6 +135,10 @@ func TestParseVerifiesFirst(t *testing.T) {
 	require.ErrorIs(t, err, webhooks.ErrSignatureMismatch)
 	_, err = webhooks.Parse(header, body, "")
 	require.ErrorIs(t, err, webhooks.ErrSecretEmpty)
+	_, err = webhooks.Parse(header, body, `"`+secret+`"`)
+	require.NoError(t, err, "as docker --env-file leaves it")
+	_, err = webhooks.Parse(header, body, `"`+secret)
+	require.ErrorIs(t, err, webhooks.ErrSecretQuoted)
 }
 
 func FuzzSignatureHeader(f *testing.F) {

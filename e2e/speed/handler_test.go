@@ -17,21 +17,13 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
-// A callback that consults its context, as a database call does, starts the timer of
-// its timeout. The peer has no timeout.
+// The callback consults its context, as a database call does. Each event is new to the
+// handler, and its memory of ids is full. The peer has no timeout, and does not deduplicate.
 func BenchmarkServeHTTP(b *testing.B) {
-	b.Run("plain", func(b *testing.B) { raceHandlers(b, func(context.Context) {}) })
-	b.Run("context", func(b *testing.B) { raceHandlers(b, func(ctx context.Context) { ctx.Done() }) })
-}
-
-// Each event is new to the handler, and its memory of ids is full. The peer does not
-// deduplicate at all.
-func raceHandlers(b *testing.B, callback func(context.Context)) {
-	b.Helper()
 	peer := newStandard(b)
 	var handled [2]atomic.Int64
 	handler, err := webhooks.NewHandler(secret, webhooks.Callbacks{SignerSigned: func(ctx context.Context, _ *events.SignerSigned) error {
-		callback(ctx)
+		ctx.Done()
 		handled[0].Add(1)
 		return nil
 	}})
@@ -42,7 +34,7 @@ func raceHandlers(b *testing.B, callback func(context.Context)) {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
-		callback(r.Context())
+		r.Context().Done()
 		handled[1].Add(1)
 		w.WriteHeader(http.StatusOK)
 	})

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	goccy "github.com/goccy/go-json"
 	"github.com/stripe/stripe-go/v85/webhook"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
@@ -73,6 +74,13 @@ func BenchmarkParse(b *testing.B) {
 						return err
 					}
 					return json.Unmarshal(body, new(events.WebhookEvent))
+				}),
+				plain("goccy", func(i int) error {
+					body := all[i%varieties].body
+					if err := peer.Verify(body, headers[i%varieties]); err != nil {
+						return err
+					}
+					return goccy.Unmarshal(body, new(events.WebhookEvent))
 				}),
 				plain("stripe", func(i int) error {
 					d := &stripes[i%varieties]

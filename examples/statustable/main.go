@@ -21,7 +21,7 @@ func main() {
 func run() error {
 	const secret = "the example's webhook secret"
 	contracts := &table{statuses: map[string]events.EnvelopeStatus{}}
-	handler, err := webhooks.NewHandler(secret, contracts.callbacks())
+	handler, err := webhooks.NewHandler(secret, contracts)
 	if err != nil {
 		return err
 	}

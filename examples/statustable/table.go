@@ -5,39 +5,30 @@ import (
 	"sync"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
-	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
 // A table stands for the application's database.
 //
 // Events come repeated and in any order, and each shows the envelope as it was at some
-// moment. But a status only moves forwards, so keeping the furthest one is right. In SQL:
+// moment. But a status only moves forwards, so keeping the furthest one is right. In SQL,
+// read the row FOR UPDATE in the transaction that writes it, and insert one if there is none:
+// an event can arrive before the application has stored the id.
 //
-//	INSERT INTO statuses (envelope_id, status, stage) VALUES ($1, $2, $3)
-//	ON CONFLICT (envelope_id) DO UPDATE SET status = $2, stage = $3 WHERE statuses.stage < $3
-//
-// It inserts because an event can arrive before the application has stored the id. To
-// learn of envelopes that closed during an outage, see archive.WithOnClosed.
+// To learn what changed during an outage, see archive.WithOnChange and archive.WithOnClosed.
 type table struct {
 	mu       sync.Mutex
 	statuses map[string]events.EnvelopeStatus
 }
 
-// stages puts the statuses in order. One that bb-sign adds later is 0, and changes nothing.
-var stages = map[events.EnvelopeStatus]int{
-	events.EnvelopeStatusDraft:      1,
-	events.EnvelopeStatusSent:       2,
-	events.EnvelopeStatusInProgress: 3,
-	events.EnvelopeStatusCompleted:  4,
-	events.EnvelopeStatusCancelled:  4,
-	events.EnvelopeStatusExpired:    4,
-}
-
-func (t *table) advance(e events.WebhookEventEnvelope) error {
+// Dispatch makes the table a webhooks.Dispatcher.
+func (t *table) Dispatch(_ context.Context, e events.Event) error {
+	if malformed, ok := e.(*events.Malformed); ok {
+		return malformed // so that bb-sign sends it again
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if stages[t.statuses[e.ID]] < stages[e.Status] {
-		t.statuses[e.ID] = e.Status
+	if envelope, ok := events.EnvelopeOf(e); ok && envelope.Status.After(t.statuses[envelope.ID]) {
+		t.statuses[envelope.ID] = envelope.Status
 	}
 	return nil
 }
@@ -46,14 +37,4 @@ func (t *table) status(envelopeID string) events.EnvelopeStatus {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.statuses[envelopeID]
-}
-
-func (t *table) callbacks() webhooks.Callbacks {
-	return webhooks.Callbacks{
-		EnvelopeSent:      func(_ context.Context, e *events.EnvelopeSent) error { return t.advance(e.Envelope) },
-		SignerSigned:      func(_ context.Context, e *events.SignerSigned) error { return t.advance(e.Envelope) },
-		EnvelopeCompleted: func(_ context.Context, e *events.EnvelopeCompleted) error { return t.advance(e.Envelope) },
-		EnvelopeCancelled: func(_ context.Context, e *events.EnvelopeCancelled) error { return t.advance(e.Envelope) },
-		EnvelopeExpired:   func(_ context.Context, e *events.EnvelopeExpired) error { return t.advance(e.Envelope) },
-	}
 }

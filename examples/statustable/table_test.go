@@ -36,7 +36,7 @@ func TestAnyOrderEndsAtTheLastStatus(t *testing.T) {
 		for range 50 {
 			contracts := &table{statuses: map[string]events.EnvelopeStatus{}}
 			for _, i := range random.Perm(len(history)) {
-				require.NoError(t, contracts.callbacks().Dispatch(t.Context(), history[i]))
+				require.NoError(t, contracts.Dispatch(t.Context(), history[i]))
 			}
 			assert.Equal(t, want, contracts.status(id))
 		}

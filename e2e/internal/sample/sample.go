@@ -57,7 +57,7 @@ func (s Source) Event(t events.Type, documents int) events.WebhookEvent {
 	case events.TypeSignerViewed, events.TypeSignerSigned:
 		d.Signer = &events.WebhookEventSigner{
 			ID: s.ID(), Email: s.hash()[:8] + "@example.com", Name: s.text(), SignOrder: 1 + s.Int32N(3),
-			Status: events.SignerStatusSigned, SignedAt: new(s.time()), AuthMethod: pick(s, "EMAIL_OTP", "LINK"),
+			Status: events.SignerStatusSigned, SignedAt: new(s.time()), AuthMethod: pick(s, "EMAIL_LINK_OTP", "EMAIL_LINK"),
 		}
 	case events.TypeDocumentRestored:
 		d.Document = &events.WebhookEventRestoredDocument{
