@@ -51,7 +51,12 @@ func (d *Draft) Replace(target string) error { return d.place(target, robustio.R
 // the same bytes counts as success, and any other gives [ErrDifferent].
 func (d *Draft) Keep(target string) error { return d.place(target, moveIfFree) }
 
-// Discard removes what is left of the draft. It does not undo Replace or Keep.
+// Claim closes the draft and gives it the name target, or fails with [fs.ErrExist] if that
+// is taken, whatever its bytes. Of racing writers exactly one wins. It needs a file system
+// with hard links.
+func (d *Draft) Claim(target string) error { return d.place(target, os.Link) }
+
+// Discard removes what is left of the draft. It does not take back a name that was given.
 func (d *Draft) Discard() {
 	_ = d.Close()
 	_ = os.Remove(d.Name())

@@ -71,7 +71,9 @@ func TestKeepNeverReplacesADifferentFile(t *testing.T) {
 	left, err := os.ReadDir(root)
 	require.NoError(t, err)
 	assert.Len(t, left, 1)
-	assert.NoError(t, draft(t, root, read(t, target)).Keep(target), "the same bytes again")
+	require.NoError(t, draft(t, root, read(t, target)).Keep(target), "the same bytes again")
+	require.ErrorIs(t, draft(t, root, read(t, target)).Claim(target), fs.ErrExist)
+	assert.NoError(t, draft(t, root, "").Claim(target+"2"))
 }
 
 func TestOnlyAbandonedDraftsAreSwept(t *testing.T) {
