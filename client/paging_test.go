@@ -2,13 +2,13 @@ package client_test
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -26,15 +26,19 @@ type list struct {
 	exclusive   bool
 	wholeSecond bool // times lose their fractions on the way out and in
 	shuffle     *rand.Rand
+	round       time.Duration // date bounds are rounded down to this
+	shift       time.Duration // and then moved
+	unreadable  func(id string) bool
 
-	mu      sync.Mutex
-	rows    []row // newest first
-	created int
+	mu        sync.Mutex
+	rows      []row // newest first
+	created   int
+	overcount int // how far the next total is off
 }
 
 type row struct {
-	ID        string    `json:"id"`
-	CreatedAt time.Time `json:"createdAt"`
+	ID        string
+	CreatedAt time.Time
 }
 
 // create adds n envelopes, gap apart.
@@ -82,17 +86,42 @@ func (l *list) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	rows := l.rows
 	if to, err := time.Parse(time.RFC3339, r.FormValue("toDate")); err == nil {
-		for to = shown(to); len(rows) > 0 && (rows[0].CreatedAt.After(to) || l.exclusive && rows[0].CreatedAt.Equal(to)); {
+		for to = shown(to).Truncate(l.round).Add(l.shift); len(rows) > 0 && (rows[0].CreatedAt.After(to) || l.exclusive && rows[0].CreatedAt.Equal(to)); {
 			rows = rows[1:]
 		}
 	}
-	content := []row{}
-	for _, r := range rows[min(page*size, len(rows)):min((page+1)*size, len(rows))] {
-		content = append(content, row{r.ID, shown(r.CreatedAt)})
+	if from, err := time.Parse(time.RFC3339, r.FormValue("fromDate")); err == nil {
+		for from = from.Truncate(l.round).Add(l.shift); len(rows) > 0 && !rows[len(rows)-1].CreatedAt.After(from); {
+			rows = rows[:len(rows)-1]
+		}
 	}
-	encoded, _ := json.Marshal(content)
-	fmt.Fprintf(w, `{"content":%s,"totalElements":%d,"totalCapped":%t,"totalPages":1}`, encoded, min(len(rows), 10_000), len(rows) > 10_000)
+	var content []string
+	for _, r := range rows[min(page*size, len(rows)):min((page+1)*size, len(rows))] {
+		label := `"7"`
+		if l.unreadable != nil && l.unreadable(r.ID) {
+			label = "7"
+		}
+		content = append(content, fmt.Sprintf(`{"labels":{"unit":%s},"id":%q,"createdAt":%q,"orgId":"","title":"","status":"SENT","signers":[],"documentCount":0,
+			"sequentialSigning":false,"otpRequired":false,"archived":false,"retention":{"deletesAt":"2027-11-04T00:00:00Z"}}`, label, r.ID, shown(r.CreatedAt).Format(time.RFC3339Nano)))
+	}
+	total := len(rows) + l.overcount
+	l.overcount = 0
+	fmt.Fprintf(w, `{"content":[%s],"page":%d,"size":%d,"totalElements":%d,"totalCapped":%t,"totalPages":1}`, strings.Join(content, ","), page, size, min(total, 10_000), total > 10_000)
 }
+
+// oddList returns a list with any mix of quirks, and bursts of envelopes at any pace.
+func oddList(r *rand.Rand) *list {
+	l := &list{
+		maxSize: pick(r, 20, 37, 100, 1000), refuseLarge: r.IntN(2) == 0, exclusive: r.IntN(2) == 0, wholeSecond: r.IntN(2) == 0,
+		round: pick(r, 0, time.Minute, 24*time.Hour), shift: pick(r, 0, -14*time.Hour, 5*time.Hour), overcount: r.IntN(2),
+	}
+	for range r.IntN(4) {
+		l.create(r.IntN(250), pick(r, 0, time.Millisecond, 250*time.Millisecond, time.Second, time.Hour))
+	}
+	return l
+}
+
+func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
 // walk reads the list, calling each for every envelope, and fails on a repeat.
 func (l *list) walk(t *testing.T, size int32, each func(id string)) (seen map[string]bool, err error) {
@@ -112,11 +141,7 @@ func (l *list) walk(t *testing.T, size int32, each func(id string)) (seen map[st
 func TestAllEnvelopesYieldsEachOnceWhileTheListChanges(t *testing.T) {
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		l := &list{maxSize: []int{20, 37, 100, 1000}[r.IntN(4)], refuseLarge: r.IntN(2) == 0, exclusive: r.IntN(2) == 0, wholeSecond: r.IntN(2) == 0}
-		gaps := []time.Duration{0, time.Millisecond, 250 * time.Millisecond, time.Second, time.Hour}
-		for range r.IntN(4) {
-			l.create(r.IntN(250), gaps[r.IntN(len(gaps))])
-		}
+		l := oddList(r)
 		total, cancels, creates, others := l.created, r.IntN(3), r.IntN(3) == 0, r.IntN(3) == 0
 		left := map[string]bool{}
 		seen, err := l.walk(t, []int32{0, 1, 7, 20, 500}[r.IntN(5)], func(id string) {
@@ -129,7 +154,7 @@ func TestAllEnvelopesYieldsEachOnceWhileTheListChanges(t *testing.T) {
 				l.remove(other)
 			}
 			if creates && l.created < 2*total {
-				l.create(1, gaps[r.IntN(2)])
+				l.create(1, pick(r, 0, time.Millisecond))
 			}
 		})
 		require.NoError(t, err, "seed %d", seed)
@@ -176,14 +201,83 @@ func TestAllEnvelopesFailsRatherThanSkips(t *testing.T) {
 	assert.Positive(t, failures)
 }
 
-func TestATotalThatIsOffOnceDoesNoHarm(t *testing.T) {
-	const page = `{"content":[{"id":"1","createdAt":"2026-11-03T09:15:00Z"}],"totalElements":`
-	count := 0
-	for _, err := range newFake(t, inTurn(answer(200, page+"2}"), answer(200, page+"1}"))).AllEnvelopes(t.Context(), client.ListEnvelopesParams{}) {
-		require.NoError(t, err)
-		count++
+func TestDateBoundsHoldHoweverTheServiceReadsThem(t *testing.T) {
+	for seed := range uint64(100) {
+		r := rand.New(rand.NewPCG(seed, 2))
+		l := oddList(r)
+		l.create(120, time.Hour)
+		from, to := pick(r, l.rows...).CreatedAt.Truncate(time.Second), pick(r, l.rows...).CreatedAt.Truncate(time.Second).Add(time.Second-1)
+		var want, got []string
+		for _, row := range l.rows {
+			if !row.CreatedAt.Before(from) && !row.CreatedAt.After(to) {
+				want = append(want, row.ID)
+			}
+		}
+		for e, err := range newFake(t, l.serve).AllEnvelopes(t.Context(), client.ListEnvelopesParams{FromDate: &from, ToDate: &to}) {
+			require.NoError(t, err, "seed %d", seed)
+			got = append(got, e.ID)
+		}
+		require.Equal(t, want, got, "seed %d", seed)
 	}
-	assert.Equal(t, 1, count)
+}
+
+func TestUnreadableEnvelopesAreReportedAfterAllTheOthers(t *testing.T) {
+	for seed := range uint64(100) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		l := oddList(r)
+		bad, share := map[string]bool{}, pick(r, 0.01, 0.5, 1)
+		var want, wantBad, got, gotBad []string
+		for _, row := range l.rows {
+			if bad[row.ID] = r.Float64() < share; bad[row.ID] {
+				wantBad = append(wantBad, row.ID)
+			} else {
+				want = append(want, row.ID)
+			}
+		}
+		l.unreadable = func(id string) bool { return bad[id] }
+		for e, err := range newFake(t, l.serve).AllEnvelopes(t.Context(), client.ListEnvelopesParams{}) {
+			if fault, ok := errors.AsType[*client.UnreadableError](err); ok {
+				require.Equal(t, e.ID, fault.ID)
+				gotBad = append(gotBad, e.ID)
+				continue
+			}
+			require.NoError(t, err, "seed %d", seed)
+			require.Empty(t, gotBad)
+			got = append(got, e.ID)
+		}
+		require.Equal(t, want, got, "seed %d", seed)
+		slices.Sort(wantBad)
+		require.Equal(t, wantBad, gotBad, "seed %d", seed)
+	}
+}
+
+func TestAListAtRestCostsAboutOneRequestAPage(t *testing.T) {
+	for _, gap := range []time.Duration{0, 100 * time.Millisecond} {
+		l := &list{maxSize: 100, wholeSecond: true}
+		l.create(3000, gap)
+		f := newFake(t, l.serve)
+		for _, err := range f.AllEnvelopes(t.Context(), client.ListEnvelopesParams{}) {
+			require.NoError(t, err)
+		}
+		assert.LessOrEqual(t, f.calls.Load(), int32(45))
+	}
+}
+
+func TestAServiceThatCannotGoFurtherIsAnError(t *testing.T) {
+	l := &list{maxSize: 100}
+	l.create(250, time.Minute)
+	for name, page := range map[string]string{"the first page again": "0", "nothing": "99"} {
+		var last error
+		for _, last = range newFake(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.FormValue("page") != "" {
+				r.Form.Set("page", page)
+			}
+			l.serve(w, r)
+		}).AllEnvelopes(t.Context(), client.ListEnvelopesParams{}) {
+			continue
+		}
+		require.ErrorIs(t, last, client.ErrListUnstable, name)
+	}
 }
 
 func TestAllEnvelopesIsLazyAndEndsAtAnError(t *testing.T) {
