@@ -11,6 +11,7 @@ import (
 
 // call carries out r and gives the body of the 2xx answer to decode.
 func (c *Client) call(ctx context.Context, r *request, decode func([]byte) error) error {
+	ctx, done := c.trace.call(ctx, r.op)
 	r.reply, _ = replyBuffers.Get().(*bytes.Buffer)
 	defer replyBuffers.Put(r.reply)
 	err := c.send(ctx, r)
@@ -22,6 +23,7 @@ func (c *Client) call(ctx context.Context, r *request, decode func([]byte) error
 	if err != nil && r.upload != nil {
 		_ = r.upload.rewind() // so that the caller can repeat the call; err says more
 	}
+	done(r.status, err)
 	return failed(r.op, err)
 }
 
@@ -42,21 +44,28 @@ func (c *Client) send(ctx context.Context, r *request) error {
 	}
 	retrier, renewed := c.newRetrier(r.op), false
 	for {
+		r.status = 0
 		t, err := c.attemptWithToken(ctx, r)
 		if err == nil {
 			return nil
 		}
-		expired := t != nil && errors.Is(err, ErrUnauthorized)
-		if expired {
+		answer, _ := errors.AsType[*Error](err)
+		expired := t != nil && answer != nil && answer.StatusCode == http.StatusUnauthorized
+		if expired || errors.Is(err, errUploadCut) { // which may be a 401 that was never read
 			c.tokens.reject(t)
 		}
-		if r.upload != nil && !r.upload.repeatable() && (expired || isRetryable(err)) {
+		switch {
+		case r.upload != nil && !r.upload.repeatable() && (expired || isRetryable(err)):
 			return withContext(ctx, fmt.Errorf("not repeated, because the file's reader cannot go back: %w", err))
-		}
-		if expired && !renewed {
+		case expired && !renewed:
 			renewed = true
-		} else if err := retrier.wait(ctx, err); err != nil {
-			return err
+			c.trace.retry(ctx, r.op)
+		case expired && !answer.foreign:
+			return fmt.Errorf("%w: %s", err, c.tokens.advice)
+		default:
+			if err := retrier.wait(ctx, err); err != nil {
+				return err
+			}
 		}
 	}
 }
@@ -93,13 +102,19 @@ func (c *Client) attempt(ctx context.Context, r *request, t *token) (err error) 
 
 	resp, err := c.api.Do(req)
 	if err != nil {
-		return r.lost(hidden.hideIn(dog.explain(err)), conn.neverMade(err))
+		neverConnected := conn.neverMade(err)
+		err = hidden.hideIn(dog.explain(err))
+		if !neverConnected && r.upload != nil && r.upload.abort() {
+			return retryUnlessPermanent(fmt.Errorf("%w: %w", errUploadCut, err))
+		}
+		return r.lost(err, neverConnected)
 	}
 	defer resp.Body.Close()
 	dog.feed()
 	if resp.StatusCode/100 != 2 {
 		return r.refused(readAPIError(resp, hidden))
 	}
+	r.status = resp.StatusCode
 	err = readReply(resp, r.reply)
 	switch {
 	case errors.Is(err, errReplyTooLarge):
@@ -113,7 +128,7 @@ func (c *Client) attempt(ctx context.Context, r *request, t *token) (err error) 
 // lost judges an attempt that got no whole answer.
 func (r *request) lost(err error, neverConnected bool) error {
 	if r.writes && !neverConnected {
-		return r.inDoubt(err)
+		return retryIf(r.harmless, r.inDoubt(err))
 	}
 	return retryUnlessPermanent(err)
 }
@@ -122,9 +137,9 @@ func (r *request) lost(err error, neverConnected bool) error {
 func (r *request) refused(e *Error) error {
 	switch {
 	case !r.writes, e.unprocessed():
-		return retryIf(e.temporary(), e)
+		return retryIf(e.temporary() || e.foreign, e)
 	case e.temporary() && !e.fromService, e.StatusCode >= 500, e.StatusCode == http.StatusFound, e.StatusCode == http.StatusSeeOther:
-		return r.inDoubt(e)
+		return retryIf(r.harmless && e.temporary(), r.inDoubt(e))
 	}
 	return e
 }

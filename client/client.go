@@ -2,14 +2,10 @@ package client
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
-	"strings"
 	"time"
 )
 
@@ -23,12 +19,16 @@ type Client struct {
 	maxRetries   int
 	stallTimeout time.Duration
 	log          *slog.Logger
+	schemes      schemePolicy
+	trace        Trace
 }
 
 // New returns a client. What no option sets comes from BBSIGN_CLIENT_ID,
 // BBSIGN_CLIENT_SECRET, BBSIGN_BASE_URL and BBSIGN_TOKEN_URL, and then from the
 // production defaults. It makes no request, and needs no credentials for the
 // operations that are public.
+//
+// White space and quotes around a setting are dropped, wherever it came from.
 func New(opts ...Option) (*Client, error) {
 	s := settingsFromEnv()
 	for _, opt := range opts {
@@ -42,10 +42,12 @@ func New(opts ...Option) (*Client, error) {
 	api := *cmp.Or(s.httpClient, defaultHTTPClient)
 	api.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	storage := api
-	storage.CheckRedirect = followStorageRedirect
+	storage.CheckRedirect = s.schemes.followStorageRedirect
 
 	return &Client{
-		baseURL:      s.apiURL,
+		baseURL:      s.apiURL.value,
+		schemes:      s.schemes,
+		trace:        s.trace,
 		api:          &api,
 		storage:      &storage,
 		tokens:       newTokenCache(s, &api),
@@ -67,27 +69,6 @@ var defaultHTTPClient = &http.Client{Transport: &http.Transport{
 	// would have an unknown outcome.
 	IdleConnTimeout: 45 * time.Second,
 }}
-
-func followStorageRedirect(req *http.Request, via []*http.Request) error {
-	if len(via) > 5 || checkSecure(req.URL) != nil {
-		return http.ErrUseLastResponse
-	}
-	req.Header.Del("Referer") // it would be the presigned link
-	return nil
-}
-
-// checkSecure refuses a URL to which a secret would travel in the clear.
-func checkSecure(u *url.URL) error {
-	addr, _ := netip.ParseAddr(u.Hostname())
-	loopback := addr.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
-	switch {
-	case u.Hostname() == "", u.Scheme != "https" && u.Scheme != "http":
-		return errors.New("is not an absolute https:// URL")
-	case u.Scheme == "http" && !loopback:
-		return errors.New("is plain HTTP, which is allowed only on loopback: use https://")
-	}
-	return nil
-}
 
 // logger follows slog.SetDefault even when that is called after New.
 func (c *Client) logger() *slog.Logger { return cmp.Or(c.log, slog.Default()) }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Download describes the bytes that a download wrote.
@@ -28,7 +29,8 @@ type EvidenceDownload struct {
 // an event gives, such as its ID, is looked up first.
 //
 // Pass the document's SignedSHA256 from the completion event, the only place that
-// has it, and a file that differs gives [ErrHashMismatch]. An empty hash is skipped.
+// has it, and a file that differs gives [ErrHashMismatch]. With no hash, the file is only
+// known to be whole and a PDF. [Client.SignedDocuments] checks it either way.
 //
 // When there is no link, the error is [ErrNotReady], [ErrArchived], [ErrDeleted] or
 // [ErrNotPermitted].
@@ -38,14 +40,7 @@ func (c *Client) DownloadSigned(ctx context.Context, envelopeID string, doc Docu
 		return Download{}, failed(op, fmt.Errorf("%w: a file has one hash, not %d", ErrInvalidArgument, len(wantSHA256)))
 	}
 	return c.downloadDocument(ctx, op, envelopeID, doc, w, func(d Document) (link, error) {
-		err := whyNoLink(d.SignedURL, d.Signed)
-		if errors.Is(err, ErrNotPermitted) && d.DownloadURL != "" {
-			err = ErrNotReady // the link to the original shows that we may download
-		}
-		if errors.Is(err, ErrNotReady) && d.Original.Availability == AvailabilityDeleted {
-			err = ErrDeleted
-		}
-		return link{d.SignedURL, strings.Join(wantSHA256, "")}, err
+		return link{url: d.SignedURL, sha256: strings.Join(wantSHA256, "")}, whyNoSignedLink(d)
 	})
 }
 
@@ -53,7 +48,7 @@ func (c *Client) DownloadSigned(ctx context.Context, envelopeID string, doc Docu
 // [Client.DownloadSigned] does, and checks it against doc.OriginalSHA256.
 func (c *Client) DownloadOriginal(ctx context.Context, envelopeID string, doc Document, w io.Writer) (Download, error) {
 	return c.downloadDocument(ctx, "DownloadOriginal", envelopeID, doc, w, func(d Document) (link, error) {
-		return link{d.DownloadURL, d.OriginalSHA256}, whyNoLink(d.DownloadURL, &d.Original)
+		return link{url: d.DownloadURL, sha256: d.OriginalSHA256}, whyNoLink(d.DownloadURL, &d.Original)
 	})
 }
 
@@ -69,6 +64,7 @@ func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certif
 		return EvidenceDownload{}, failed(op, fmt.Errorf("%w: both writers are nil", ErrInvalidArgument))
 	}
 	var links *EvidenceLinks
+	var newUntil time.Time
 	download := func(w io.Writer, choose func() link) (Download, error) {
 		if w == nil {
 			return Download{}, nil
@@ -78,6 +74,7 @@ func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certif
 				if links, err = c.GetEvidenceLinks(ctx, envelopeID); err != nil {
 					return link{}, err
 				}
+				newUntil = time.Now().Add(time.Minute) // of the five that links last
 			}
 			if choose().sha256 == "" {
 				return link{}, errors.New("the evidence links came without their hashes")
@@ -85,11 +82,11 @@ func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certif
 			return choose(), nil
 		})
 	}
-	pdf, err := download(certificate, func() link { return link{links.DownloadURL, links.SHA256} })
+	pdf, err := download(certificate, func() link { return link{links.DownloadURL, links.SHA256, newUntil} })
 	if err != nil {
 		return EvidenceDownload{}, err
 	}
-	trail, err := download(auditTrail, func() link { return link{links.AuditTrailURL, links.AuditTrailSHA256} })
+	trail, err := download(auditTrail, func() link { return link{links.AuditTrailURL, links.AuditTrailSHA256, newUntil} })
 	return EvidenceDownload{pdf, trail}, err
 }
 
@@ -119,6 +116,17 @@ func (c *Client) downloadDocument(ctx context.Context, op, envelopeID string, do
 	})
 }
 
+func whyNoSignedLink(d Document) error {
+	err := whyNoLink(d.SignedURL, d.Signed)
+	if errors.Is(err, ErrNotPermitted) && d.DownloadURL != "" {
+		err = ErrNotReady // the link to the original shows that we may download
+	}
+	if errors.Is(err, ErrNotReady) && d.Original.Availability == AvailabilityDeleted {
+		err = ErrDeleted
+	}
+	return err
+}
+
 func whyNoLink(url string, file *DocumentFile) error {
 	if url != "" {
 		return nil
@@ -137,11 +145,16 @@ func whyNoLink(url string, file *DocumentFile) error {
 }
 
 // A link is a presigned URL and, if known, the hash of the file behind it.
-type link struct{ url, sha256 string }
+type link struct {
+	url, sha256 string
+	// newUntil is set for a link that costs a line in the audit trail. Before then it
+	// cannot have expired, so if storage refuses it outright, another would not help.
+	newUntil time.Time
+}
 
 // download fetches one file. getLink is asked for a fresh link when storage refuses
 // the last one.
-func (c *Client) download(ctx context.Context, op string, w io.Writer, getLink func(fresh bool) (link, error)) (Download, error) {
+func (c *Client) download(ctx context.Context, op string, w io.Writer, getLink func(fresh bool) (link, error)) (_ Download, err error) {
 	l, err := getLink(false)
 	if err != nil {
 		return Download{}, failed(op, err)
@@ -152,6 +165,8 @@ func (c *Client) download(ctx context.Context, op string, w io.Writer, getLink f
 	}
 
 	t := &transfer{c: c, w: w, hash: sha256.New(), want: want, total: unknownSize}
+	ctx, done := c.trace.call(ctx, op)
+	defer func() { done(t.status, err) }()
 	retrier, refreshed := c.newRetrier(op), false
 	for {
 		before := t.size
@@ -161,8 +176,9 @@ func (c *Client) download(ctx context.Context, op string, w io.Writer, getLink f
 		if t.size > before { // progress earns new retries
 			retrier, refreshed = c.newRetrier(op), false
 		}
-		if linkRefused(err) && !refreshed {
+		if linkRefused(err) && !refreshed && (t.size > 0 || time.Now().After(l.newUntil)) {
 			refreshed = true
+			c.trace.retry(ctx, op)
 			l, err = getLink(true)
 		} else {
 			err = retrier.wait(ctx, err)

@@ -113,6 +113,9 @@ func TestWhatIsNeverASuccessfulDownload(t *testing.T) {
 		"it changed in storage":     inTurn(half, serveFile(otherPDF)),
 		"changed in storage":        inTurn(half, answer(206, otherPDF[100:], "ETag", `"new"`, "Content-Range", "bytes 100-5008"+whole)),
 		"changed in storage during": inTurn(cutAfter(100, dated(signedPDF, 1)), dated(otherPDF, 2)),
+		"now shorter":               inTurn(cutAfter(100, dated(signedPDF, 1)), dated(signedPDF[:50], 1)),
+		"is now shorter":            inTurn(half, serveFile(signedPDF[:50])),
+		`Content-Encoding "gzip"`:   answer(200, "\x1f\x8b"+signedPDF, "Content-Encoding", "gzip"),
 		"ended early":               unframed(signedPDF[:100]),
 		"did not resume":            inTurn(half, answer(206, signedPDF[50:], "Content-Range", "bytes 50-5008"+whole)),
 		"an error page":             answer(200, "<html>Log in first</html>"),
@@ -168,6 +171,13 @@ func TestEvidenceComesFromOnePairOfLinks(t *testing.T) {
 
 	_, err = newTCPFake(t, inTurn(links, serveFile("{}"))).DownloadEvidence(t.Context(), someID, nil, &audit)
 	require.ErrorIs(t, err, client.ErrHashMismatch)
+
+	f := newTCPFake(t, inTurn(links, answer(403, "")))
+	_, err = f.DownloadEvidence(t.Context(), someID, &certificate, &audit)
+	require.ErrorContains(t, err, "file storage answered 403")
+	assert.EqualValues(t, 2, f.calls.Load(), "links that are new are not asked for again")
+	_, err = newTCPFake(t, inTurn(links, cutAfter(100, serveFile(signedPDF)), answer(403, ""), links, serveFile(signedPDF))).DownloadEvidence(t.Context(), someID, io.Discard, nil)
+	require.NoError(t, err, "those that have worked are")
 }
 
 func TestWithNoLinkTheErrorSaysWhy(t *testing.T) {

@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,10 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
 // Conditions to test for with [errors.Is].
@@ -40,7 +37,8 @@ var (
 )
 
 // Error is an answer other than 2xx, from the API, the token endpoint, file storage
-// or a proxy. Only the API's answers match [ErrNotFound] and the like.
+// or a proxy. Only bb-sign's own answers match [ErrNotFound] and the like, so branch
+// on those and not on StatusCode.
 type Error struct {
 	StatusCode int
 	// Code is what to branch on. It is empty if the answer had none.
@@ -57,6 +55,9 @@ type Error struct {
 	origin origin
 	// fromService tells bb-sign's own refusals from those of a proxy before it.
 	fromService bool
+	// foreign marks a 401, 403 or 404 that is not in bb-sign's form, such as a proxy's
+	// page. It says nothing about the credential or the envelope.
+	foreign bool
 }
 
 type origin int
@@ -66,8 +67,6 @@ const (
 	fromTokenEndpoint
 	fromStorage
 )
-
-const credentialSettings = "BBSIGN_CLIENT_ID and BBSIGN_CLIENT_SECRET, or pass client.WithCredentials"
 
 func (e *Error) Error() string {
 	var b strings.Builder
@@ -84,8 +83,8 @@ func (e *Error) Error() string {
 		fmt.Fprintf(&b, " (trace %s)", e.TraceID)
 	}
 	switch {
-	case e.Is(ErrUnauthorized):
-		b.WriteString(": check " + credentialSettings)
+	case e.foreign:
+		b.WriteString(" (that is not how bb-sign answers: check the URL, and any proxy on the way)")
 	case e.Is(ErrNotPermitted):
 		b.WriteString(": " + ErrNotPermitted.Error())
 	}
@@ -94,9 +93,11 @@ func (e *Error) Error() string {
 
 // Is matches the answer to this package's conditions.
 func (e *Error) Is(target error) bool {
-	if e.origin != fromAPI {
-		badClient := e.StatusCode == http.StatusUnauthorized || e.Code == "invalid_client" || e.Code == "unauthorized_client"
-		return target == ErrUnauthorized && e.origin == fromTokenEndpoint && badClient
+	switch {
+	case e.foreign, e.origin == fromStorage:
+		return false
+	case e.origin == fromTokenEndpoint:
+		return target == ErrUnauthorized && (e.StatusCode == http.StatusUnauthorized || e.Code == "invalid_client" || e.Code == "unauthorized_client")
 	}
 	switch target {
 	case ErrUnauthorized:
@@ -111,6 +112,12 @@ func (e *Error) Is(target error) bool {
 		return e.Code == ErrorCodeEnvelopeNotCompleted || e.Code == ErrorCodeEvidenceNotAvailable || e.Code == ErrorCodeDocumentNotSigned
 	}
 	return false
+}
+
+// judgesTheCaller reports whether the status is one that callers take for a final word
+// on their credential or on what they asked for.
+func (e *Error) judgesTheCaller() bool {
+	return e.StatusCode == http.StatusUnauthorized || e.StatusCode == http.StatusForbidden || e.StatusCode == http.StatusNotFound
 }
 
 // temporary reports whether the same request may soon succeed.
@@ -137,17 +144,20 @@ func readAPIError(resp *http.Response, hidden secrets) *Error {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBodyBytes)) // the status stands even if the body is cut
 	var reply struct {
 		errorResponse
-		Timestamp jsontext.Value `json:"timestamp"` // unused, so its form must not cost us the code
+		Timestamp json.RawMessage `json:"timestamp"` // unused, so its form must not cost us the code
 	}
-	if jsonx.Unmarshal(body, &reply) != nil || reply.Code == "" {
+	if json.Unmarshal(body, &reply) == nil && reply.Code != "" {
+		e.Code, e.Quota = ErrorCode(hidden.clean(reply.Code)), reply.Quota
+		e.Message, e.TraceID = hidden.clean(reply.Message), hidden.clean(reply.TraceID)
+		// Gateways have JSON errors too, and two of bb-sign's codes are just names of a status.
+		distinctive := e.Code.known() && e.Code != ErrorCodeServiceUnavailable && e.Code != ErrorCodeNotFound
+		e.fromService = distinctive || int(reply.Status) == e.StatusCode && (e.Code.known() || reply.Path != "")
+	} else {
 		e.Message = hidden.clean(string(body))
-		return e
 	}
-	e.Code, e.Quota = ErrorCode(hidden.clean(reply.Code)), reply.Quota
-	e.Message, e.TraceID = hidden.clean(reply.Message), hidden.clean(reply.TraceID)
-	// Gateways have JSON errors too, and one of bb-sign's codes is also a name for 503.
-	distinctive := e.Code.known() && e.Code != ErrorCodeServiceUnavailable
-	e.fromService = distinctive || int(reply.Status) == e.StatusCode && (e.Code.known() || reply.Path != "")
+	// bb-sign's 401 and 403 have no body, and its 404 always has one.
+	bare := len(body) == 0 && e.StatusCode != http.StatusNotFound
+	e.foreign = e.judgesTheCaller() && !e.fromService && !bare
 	return e
 }
 

@@ -69,3 +69,49 @@ func TestEchoedSecretsReachNeitherErrorsNorLogs(t *testing.T) {
 		})
 	}
 }
+
+func TestAProxysRefusalIsAnOrdinaryFailure(t *testing.T) {
+	for name, proxy := range map[string]http.HandlerFunc{
+		"HTML 401":  answer(401, "<html>Log in</html>"),
+		"HTML 403":  answer(403, "<html>Blocked</html>"),
+		"JSON 403":  answer(403, `{"message":"Forbidden"}`),
+		"HTML 404":  answer(404, "<html>No such site</html>"),
+		"empty 404": answer(404, ""),
+		"JSON 404":  answer(404, `{"code":"NOT_FOUND"}`),
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			require.NoError(t, newFake(t, inTurn(proxy, proxy, success)).read(t.Context()), name)
+			beforeTokens := newFake(t, success)
+			beforeTokens.token = proxy
+			for _, err := range []error{newFake(t, proxy).read(t.Context()), newFake(t, proxy).write(t.Context()), beforeTokens.read(t.Context())} {
+				require.ErrorAs(t, err, new(*client.Error), name)
+				for _, condition := range []error{client.ErrUnauthorized, client.ErrNotPermitted, client.ErrNotFound, client.ErrOutcomeUnknown} {
+					require.NotErrorIs(t, err, condition, name)
+				}
+			}
+		})
+	}
+}
+
+// levels prints every error in the tree of err, as an error reporter does.
+func levels(err error) string {
+	text := fmt.Sprintf("%+v\n", err)
+	switch err := err.(type) { //nolint:errorlint // one level at a time
+	case interface{ Unwrap() error }:
+		text += levels(err.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, cause := range err.Unwrap() {
+			text += levels(cause)
+		}
+	}
+	return text
+}
+
+func TestNoLevelOfAnErrorShowsAPresignedQuery(t *testing.T) {
+	for _, location := range []string{"http://bad host/f?X-Amz-Signature=presigned", "http://[/f?a=b c&s=presigned", "/%zz?presigned", `/%zz?a="&s=presigned`} {
+		f := newTCPFake(t, answer(307, "", "Location", location), client.WithMaxRetries(0))
+		_, err := f.DownloadSigned(t.Context(), someID, f.document("/file"), &strings.Builder{})
+		require.ErrorContains(t, err, "Location")
+		assert.NotContains(t, levels(err)+levels(f.read(t.Context())), "presigned")
+	}
+}

@@ -30,6 +30,7 @@ const (
 type fake struct {
 	*client.Client
 	url           string
+	opts          []client.Option
 	token         http.HandlerFunc // replaces the token endpoint
 	tokens, calls atomic.Int32
 	log           bytes.Buffer
@@ -79,12 +80,13 @@ func newTCPFake(t testing.TB, api http.HandlerFunc, opts ...client.Option) *fake
 
 func (f *fake) connect(t testing.TB, opts []client.Option) {
 	t.Helper()
+	f.opts = append(f.opts, opts...)
 	var err error
 	f.Client, err = client.New(append([]client.Option{
 		client.WithEndpoints(f.url, f.url+"/token"),
 		client.WithCredentials("id", clientSecret),
 		client.WithLogger(slog.New(slog.NewTextHandler(&f.log, &slog.HandlerOptions{Level: slog.LevelDebug}))),
-	}, opts...)...)
+	}, f.opts...)...)
 	require.NoError(t, err)
 }
 

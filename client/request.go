@@ -2,31 +2,37 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 	"github.com/oapi-codegen/runtime"
 )
 
 // A request is one call of an operation. The generated methods fill it in.
 type request struct {
-	op     string
-	method string
-	path   string
-	public bool // send no token
-	writes bool // repeating it would have an effect
+	op       string
+	method   string
+	path     string
+	public   bool // send no token
+	writes   bool // repeating it would have an effect
+	harmless bool // but none that matters, so it is repeated all the same
 
+	accept string   // JSON if empty
 	query  []string // encoded name=value pairs
 	json   []byte
 	upload *upload
 	hidden secrets
 	reply  *bytes.Buffer // the body of the 2xx answer
+	status int           // of the 2xx answer
 	err    error         // the first fault in the arguments
 }
 
@@ -83,8 +89,29 @@ func setQuery[T comparable](r *request, name string, value T) {
 func (r *request) setJSON(body interface{ checkIDs(*request) }) {
 	body.checkIDs(r)
 	var err error
-	if r.json, err = json.Marshal(body, json.Deterministic(true)); err != nil {
+	if r.json, err = json.Marshal(body); err != nil {
 		r.refuse("%w", err)
+	}
+	r.checkText("the request", reflect.ValueOf(body))
+}
+
+// checkText refuses text that is not UTF-8, which encoding/json would silently alter:
+// a signer's name in Latin-1 would reach the contract with a hole in it.
+func (r *request) checkText(field string, v reflect.Value) {
+	switch v.Kind() {
+	case reflect.String:
+		if !utf8.ValidString(v.String()) {
+			r.refuse("%s is not UTF-8 text", field)
+		}
+	case reflect.Struct:
+		for f, value := range v.Fields() {
+			r.checkText(f.Name, value)
+		}
+	case reflect.Slice, reflect.Map:
+		for key, value := range v.Seq2() {
+			r.checkText(field, key)
+			r.checkText(field, value)
+		}
 	}
 }
 
@@ -104,7 +131,7 @@ func (r *request) build(ctx context.Context, baseURL string) (*http.Request, err
 		return nil, r.hidden.hideIn(err)
 	}
 	req.URL.RawQuery = strings.Join(r.query, "&")
-	req.Header.Set("Accept", "application/json")
+	req.Header.Set("Accept", cmp.Or(r.accept, "application/json"))
 	req.Header.Set("User-Agent", userAgent)
 	if r.json != nil {
 		req.Header.Set("Content-Type", "application/json")

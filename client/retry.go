@@ -67,6 +67,7 @@ func (r *retrier) wait(ctx context.Context, err error) error {
 		}
 	}
 	r.retries++
+	r.c.trace.retry(ctx, r.op)
 	r.c.logger().DebugContext(ctx, "bb-sign call will be repeated", "operation", r.op, "retry", r.retries, "wait", pause, "error", err.Error())
 	select {
 	case <-time.After(pause):

@@ -22,6 +22,9 @@ const renewEarly = 30 * time.Second
 type tokenCache struct {
 	fetch   func(context.Context) (*oauth2.Token, error)
 	timeout time.Duration
+	trace   Trace
+	// advice is what to check when the API refuses a token that was just fetched.
+	advice  string
 	current atomic.Pointer[token]
 	flight  singleflight.Group
 }
@@ -32,8 +35,10 @@ type token struct {
 }
 
 func newTokenCache(s settings, hc *http.Client) *tokenCache {
-	tc := &tokenCache{timeout: s.stallTimeout, fetch: exchangeCredentials(s, hc)}
+	tc := &tokenCache{timeout: s.stallTimeout, trace: s.trace, fetch: exchangeCredentials(s, hc)}
+	tc.advice = "a new token was refused too: check that the API URL and the token URL are of the same bb-sign"
 	if s.tokenSource != nil {
+		tc.advice = "the token from WithTokenSource was refused twice: a source that caches gives the same one until it expires"
 		tc.fetch = func(context.Context) (*oauth2.Token, error) {
 			t, err := s.tokenSource.Token()
 			return t, tokenError(err, nil)
@@ -44,18 +49,19 @@ func newTokenCache(s settings, hc *http.Client) *tokenCache {
 
 func exchangeCredentials(s settings, hc *http.Client) func(context.Context) (*oauth2.Token, error) {
 	config := clientcredentials.Config{
-		ClientID: s.clientID, ClientSecret: s.clientSecret, TokenURL: s.tokenURL, AuthStyle: oauth2.AuthStyleInParams,
+		ClientID: s.clientID.value, ClientSecret: s.clientSecret.value, TokenURL: s.tokenURL.value, AuthStyle: oauth2.AuthStyleInParams,
 	}
 	return func(ctx context.Context) (*oauth2.Token, error) {
-		if s.clientID == "" || s.clientSecret == "" {
-			return nil, errNoCredentials
+		if config.ClientID == "" || config.ClientSecret == "" {
+			return nil, fmt.Errorf("%w: set both %s and %s", ErrUnauthorized, s.clientID.name, s.clientSecret.name)
 		}
 		t, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, hc))
-		return t, tokenError(err, secrets{s.clientSecret})
+		if err = tokenError(err, secrets{config.ClientSecret}); errors.Is(err, ErrUnauthorized) {
+			err = fmt.Errorf("%w: check %s and %s", err, s.clientID.name, s.clientSecret.name)
+		}
+		return t, err
 	}
 }
-
-var errNoCredentials = fmt.Errorf("%w: set both %s", ErrUnauthorized, credentialSettings)
 
 // tokenError describes a failure of the token endpoint. The API has not been
 // called at this point, so even a write may be tried again.
@@ -69,7 +75,8 @@ func tokenError(err error, hidden secrets) error {
 	}
 	e := newError(fromTokenEndpoint, refusal.Response)
 	e.Code, e.Message = ErrorCode(hidden.clean(refusal.ErrorCode)), hidden.clean(refusal.ErrorDescription)
-	return retryIf(e.temporary(), e)
+	e.foreign = e.Code == "" && len(refusal.Body) > 0 && e.judgesTheCaller()
+	return retryIf(e.temporary() || e.foreign, e)
 }
 
 func (tc *tokenCache) usable() *token {
@@ -97,10 +104,18 @@ func (tc *tokenCache) get(ctx context.Context) (*token, error) {
 	}
 }
 
-func (tc *tokenCache) renew(ctx context.Context) (*token, error) {
+func (tc *tokenCache) renew(ctx context.Context) (_ *token, err error) {
 	if t := tc.usable(); t != nil {
 		return t, nil
 	}
+	ctx, done := tc.trace.call(ctx, "Token")
+	defer func() {
+		if err != nil {
+			done(0, err)
+		} else {
+			done(http.StatusOK, nil)
+		}
+	}()
 	ctx, dog := watch(ctx, tc.timeout)
 	defer dog.stop()
 	fetched, err := await(ctx, func() (*oauth2.Token, error) { return tc.fetch(ctx) })

@@ -91,7 +91,7 @@ func TestBadCredentialsSayWhatToSet(t *testing.T) {
 	for _, f := range []*fake{missing, wrong} {
 		err := f.write(t.Context())
 		require.ErrorIs(t, err, client.ErrUnauthorized)
-		require.ErrorContains(t, err, "BBSIGN_CLIENT_SECRET")
+		require.ErrorContains(t, err, "the client id and the client secret")
 		require.NotErrorIs(t, err, client.ErrOutcomeUnknown)
 		assert.NotContains(t, err.Error(), clientSecret)
 	}
@@ -143,4 +143,12 @@ func TestATokenSourcesFailureIsRetriedAndCleaned(t *testing.T) {
 		require.EqualError(t, f.read(t.Context()), "client: GetEnvelope: getting a token: the token endpoint answered 503 Service Unavailable")
 		assert.Equal(t, 4, asked)
 	})
+}
+
+func TestARefusedTokenFromASourceIsNotBlamedOnCredentials(t *testing.T) {
+	f := newTCPFake(t, answer(401, ""), client.WithTokenSource(oauth2.StaticTokenSource(&oauth2.Token{AccessToken: "own"})))
+	err := f.read(t.Context())
+	require.ErrorIs(t, err, client.ErrUnauthorized)
+	require.ErrorContains(t, err, "WithTokenSource")
+	assert.NotRegexp(t, "(?i)client.(id|secret)", err.Error())
 }

@@ -19,6 +19,7 @@ import (
 
 var (
 	errFileChanged = fmt.Errorf("%w: it changed in storage during the download", ErrHashMismatch)
+	errFileShrank  = fmt.Errorf("%w, and is now shorter", errFileChanged)
 	errNotTheFile  = errors.New("file storage answered with something other than the file, such as an error page")
 	errCutShort    = retryable{fmt.Errorf("the download ended early: %w", io.ErrUnexpectedEOF)}
 )
@@ -35,6 +36,7 @@ type transfer struct {
 	total int64
 
 	version string // the file's ETag, or else its date
+	status  int    // of the last answer
 }
 
 func (t *transfer) sum() string { return hex.EncodeToString(t.hash.Sum(nil)) }
@@ -45,6 +47,7 @@ func versionOf(resp *http.Response) string {
 
 // attempt asks for what has not been written yet. It returns nil when the file is whole.
 func (t *transfer) attempt(ctx context.Context, link string) error {
+	t.status = 0
 	ctx, dog := watch(ctx, t.c.stallTimeout)
 	defer dog.stop()
 	req, err := t.request(ctx, link)
@@ -59,8 +62,11 @@ func (t *transfer) attempt(ctx context.Context, link string) error {
 	defer resp.Body.Close()
 	body := bufio.NewReaderSize(&networkReader{Reader: watchedReader{resp.Body, dog}, hidden: hidden}, 64<<10)
 
+	t.status = resp.StatusCode
 	resuming := t.size > 0
 	switch {
+	case resp.StatusCode/100 == 2 && encoded(resp):
+		return fmt.Errorf("file storage sent the file with Content-Encoding %q, not as it is: check any proxy on the way", hidden.clean(resp.Header.Get("Content-Encoding")))
 	case resp.StatusCode == http.StatusOK:
 		err = t.restart(resp, body)
 	case resp.StatusCode == http.StatusPartialContent && resuming:
@@ -68,6 +74,8 @@ func (t *transfer) attempt(ctx context.Context, link string) error {
 	case resp.StatusCode == http.StatusRequestedRangeNotSatisfiable && resuming && t.total == unknownSize &&
 		resp.Header.Get("Content-Range") == fmt.Sprintf("bytes */%d", t.size):
 		return nil
+	case resp.StatusCode == http.StatusRequestedRangeNotSatisfiable && resuming:
+		return errFileShrank
 	default:
 		return readStorageError(resp, body, hidden)
 	}
@@ -86,6 +94,14 @@ func (t *transfer) attempt(ctx context.Context, link string) error {
 	return nil
 }
 
+// encoded allows aws-chunked, which describes how a file was uploaded. Some stores of
+// the S3 kind repeat it on every download.
+func encoded(resp *http.Response) bool {
+	return slices.ContainsFunc(resp.Header.Values("Content-Encoding"), func(name string) bool {
+		return !slices.Contains([]string{"", "identity", "aws-chunked"}, strings.ToLower(name))
+	})
+}
+
 // seemsWhole judges a body that ended with its connection, which looks the same whole
 // or cut. Without a hash to tell, asking again must have brought nothing more, and the
 // file must end as a PDF does.
@@ -101,7 +117,7 @@ func (t *transfer) request(ctx context.Context, link string) (*http.Request, err
 	if err != nil {
 		return nil, errors.New("the download link is not a URL")
 	}
-	if err := checkSecure(req.URL); err != nil {
+	if err := t.c.schemes.check(req.URL); err != nil {
 		return nil, fmt.Errorf("the download link %w", err)
 	}
 	req.Header.Set("User-Agent", userAgent)
@@ -120,6 +136,9 @@ func (t *transfer) request(ctx context.Context, link string) (*http.Request, err
 func (t *transfer) restart(resp *http.Response, body *bufio.Reader) error {
 	if err := t.checkStart(body); err != nil {
 		return err
+	}
+	if resp.ContentLength != unknownSize && resp.ContentLength < t.size {
+		return errFileShrank
 	}
 	again := sha256.New()
 	if _, err := io.CopyN(again, body, t.size); errors.Is(err, io.EOF) {

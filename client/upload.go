@@ -16,12 +16,14 @@ const MaxFileBytes = 50 << 20
 // can seek, such as an [os.File] or a [bytes.Reader], can be sent again in a retry,
 // and after an error it is back where it began. A control character in filename
 // becomes a space.
+//
+// bb-sign removes a spare upload, so with such a reader even a lost answer is retried.
 func (c *Client) UploadDocument(ctx context.Context, filename string, pdf io.Reader) (*UploadedDocument, error) {
 	return c.UploadOrgDocument(ctx, "", filename, pdf)
 }
 
-// UploadOrgDocument is [Client.UploadDocument] for a credential that must name the
-// organization.
+// UploadOrgDocument is [Client.UploadDocument] with an organization's id. A credential
+// never needs it: bb-sign takes the organization from the token, and ignores orgID.
 func (c *Client) UploadOrgDocument(ctx context.Context, orgID, filename string, pdf io.Reader) (*UploadedDocument, error) {
 	r := &request{op: "UploadDocument", method: http.MethodPost, path: "/api/v1/documents", writes: true}
 	if orgID != "" {
@@ -29,6 +31,7 @@ func (c *Client) UploadOrgDocument(ctx context.Context, orgID, filename string, 
 	}
 	setQuery(r, "orgId", orgID)
 	c.setFilePart(ctx, r, filename, pdf)
+	r.harmless = r.upload != nil && r.upload.seeker != nil
 	return fetch[UploadedDocument](ctx, c, r)
 }
 

@@ -161,3 +161,27 @@ func BenchmarkUpload50MB(b *testing.B) {
 		require.NoError(b, err)
 	}
 }
+
+func TestAnUploadThatIsCutIsRepeatedWhereThatIsSafe(t *testing.T) {
+	pdf := func() io.Reader { return bytes.NewReader(make([]byte, 1<<20)) }
+	// As Tomcat does, it asks for the body first and looks at the token afterwards.
+	cutIfExpired := func(w http.ResponseWriter, r *http.Request) {
+		if _, _ = r.Body.Read(make([]byte, 1)); r.Header.Get("Authorization") == "Bearer bearer-1" {
+			panic(http.ErrAbortHandler)
+		}
+		success(w, r)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		_, err := newFake(t, cutIfExpired).UploadDocument(t.Context(), "a.pdf", pdf())
+		require.NoError(t, err)
+		_, err = newFake(t, cutIfExpired).UploadEnvelopeDocument(t.Context(), someID, "a.pdf", pdf())
+		require.NoError(t, err, "bb-sign cannot have attached half a file")
+
+		_, err = newFake(t, inTurn(cut, answer(502, ""), success)).UploadDocument(t.Context(), "a.pdf", pdf())
+		require.NoError(t, err, "a spare upload is harmless")
+		_, err = newFake(t, inTurn(cut, success)).UploadEnvelopeDocument(t.Context(), someID, "a.pdf", pdf())
+		require.ErrorIs(t, err, client.ErrOutcomeUnknown, "a spare document is not")
+		_, err = newFake(t, inTurn(cut, success)).UploadDocument(t.Context(), "a.pdf", stream(pdf()))
+		require.ErrorIs(t, err, client.ErrOutcomeUnknown)
+	})
+}

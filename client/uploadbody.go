@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/textproto"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -22,7 +23,11 @@ const (
 )
 
 var (
-	errFileEmpty    = fmt.Errorf("%w: the file is empty, or its reader is already at the end", ErrInvalidArgument)
+	errFileEmpty = fmt.Errorf("%w: the file is empty, or its reader is already at the end", ErrInvalidArgument)
+	// A server that says "100 Continue" before it has looked at the request, as Tomcat
+	// does, refuses an upload by closing the connection, and its answer may be lost.
+	errUploadCut = errors.New("the upload was cut before its end")
+
 	errFileTooLarge = fmt.Errorf("%w: the file is too large: bb-sign's limit is 50 MB (%d bytes)", ErrInvalidArgument, MaxFileBytes)
 )
 
@@ -36,9 +41,10 @@ type upload struct {
 	offset int64     // where the file starts in a source that can
 	size   int64
 
-	pipe  *io.PipeReader
-	done  chan struct{} // closed when the attempt has let go of the source
-	stuck bool          // it never did
+	pipe   *io.PipeReader
+	done   chan struct{} // closed when the attempt has let go of the source
+	stuck  bool          // it never did
+	ending atomic.Bool   // the attempt has come to the tail
 
 	// These may be read once done is closed.
 	consumed bool
@@ -140,6 +146,7 @@ func (u *upload) start(req *http.Request, dog *watchdog) error {
 	if u.seeker != nil {
 		req.ContentLength = int64(len(u.head)+len(u.tail)) + u.size
 	}
+	u.ending.Store(false)
 	r, w := io.Pipe()
 	req.Body, u.pipe, u.done = r, r, make(chan struct{})
 	context.AfterFunc(req.Context(), func() { w.CloseWithError(context.Cause(req.Context())) })
@@ -182,12 +189,20 @@ func (u *upload) writeTo(w io.Writer, dog *watchdog) error {
 		case err == io.EOF && sent < u.size:
 			return errors.New("reading the file: it shrank during the upload")
 		case err == io.EOF:
+			u.ending.Store(true)
 			send(u.tail)
 			return nil
 		case err != nil:
 			return fmt.Errorf("reading the file: %w", err)
 		}
 	}
+}
+
+// abort sends no more, and reports whether the end of the form is still unsent. If so,
+// bb-sign cannot have taken the file.
+func (u *upload) abort() bool {
+	_ = u.pipe.Close()
+	return !u.ending.Load()
 }
 
 // finish ends an attempt and returns its error. If the source failed, bb-sign never
