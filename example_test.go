@@ -4,27 +4,41 @@ import (
 	"context"
 	"fmt"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
 	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
-// A receiver learns that a contract is signed, and asks for its documents. The emulator
+// A receiver learns that a contract is signed, and saves its documents. The emulator
 // stands in for bb-sign.
 func Example() {
 	srv := bbsigntest.NewServer()
 	defer srv.Close()
 	c := srv.Client()
+	dir, err := os.MkdirTemp("", "signed")
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
 
 	const secret = "the webhook's secret"
 	h, err := webhooks.NewHandler(secret, webhooks.Callbacks{
 		EnvelopeCompleted: func(ctx context.Context, e *events.EnvelopeCompleted) error {
-			docs, err := c.ListEnvelopeDocuments(ctx, e.Envelope.ID)
-			for _, doc := range docs {
-				fmt.Println(e.Envelope.Title, "is signed:", doc.Filename)
+			docs, err := c.SignedDocuments(ctx, e)
+			if err != nil {
+				return err
 			}
-			return err
+			for _, doc := range docs {
+				path, err := doc.Save(ctx, dir)
+				if err != nil {
+					return err
+				}
+				fmt.Println(e.Envelope.Title, "is signed and saved:", filepath.Base(path))
+			}
+			return nil
 		},
 	})
 	if err != nil {
@@ -42,5 +56,5 @@ func Example() {
 		panic(err)
 	}
 	srv.Settle()
-	// Output: Lease is signed: contract.pdf
+	// Output: Lease is signed and saved: contract.pdf
 }

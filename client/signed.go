@@ -1,0 +1,182 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/confirm"
+	"github.com/binary-bridges-co/bb-sign-go/internal/filenames"
+	"github.com/binary-bridges-co/bb-sign-go/internal/wholefile"
+)
+
+// A SignedDocument is a signed PDF that bb-sign holds. Get one from
+// [Client.SignedDocuments].
+type SignedDocument struct {
+	ID string
+	// Filename is the name given at upload, made safe on Linux, macOS and Windows, and
+	// unique in its envelope.
+	Filename string
+	// SHA256 is the hash from the event. An event that was raised while the copies were
+	// PREPARING has none, and a download then needs an intact seal, or else a second
+	// download that agrees.
+	SHA256 string
+
+	from *signedSource // fmt does not follow the pointer to the links
+}
+
+type signedSource struct {
+	c          *Client
+	envelopeID string
+	doc        Document
+}
+
+// SignedDocuments returns the signed PDFs of a completed envelope, each with its hash
+// from the event. Call it in the event's callback, and return its error.
+//
+// While bb-sign is still making the copies, the error is [ErrNotReady], and a later
+// delivery of the event will find them. If bb-sign has given up on sealing them, no
+// delivery would, and failing each would in the end disable the webhook. So that is logged
+// as an error, and those documents are left out; see [Envelope.StampFailure].
+func (c *Client) SignedDocuments(ctx context.Context, e *events.EnvelopeCompleted) ([]SignedDocument, error) {
+	const op = "SignedDocuments"
+	if e == nil {
+		return nil, failed(op, fmt.Errorf("%w: the event is nil", ErrInvalidArgument))
+	}
+	listed, err := c.ListEnvelopeDocuments(ctx, e.Envelope.ID)
+	if err != nil {
+		return nil, err
+	}
+	docs, err := c.pairWithEvent(listed, e)
+	if err != nil {
+		return nil, failed(op, err)
+	}
+	ready := slices.DeleteFunc(docs, func(d SignedDocument) bool { return errors.Is(whyNoSignedLink(d.from.doc), ErrNotReady) })
+	if len(ready) == len(listed) {
+		return ready, nil
+	}
+	envelope, err := c.GetEnvelope(ctx, e.Envelope.ID)
+	if err != nil {
+		return nil, err
+	}
+	if envelope.StampFailure == nil {
+		return nil, failed(op, fmt.Errorf("%w: bb-sign is still making the signed copies", ErrNotReady))
+	}
+	c.logger().ErrorContext(ctx, "bb-sign could not seal a completed envelope, so it has no signed PDF to save: ask bb-sign's support",
+		"envelope_id", e.Envelope.ID, "code", envelope.StampFailure.Code)
+	return ready, nil
+}
+
+// pairWithEvent follows the event's order, which is the same at each delivery, so that
+// two documents of one name never swap their numbers.
+func (c *Client) pairWithEvent(listed []Document, e *events.EnvelopeCompleted) ([]SignedDocument, error) {
+	places, hashes := map[string]int{}, map[string]string{}
+	for i, d := range e.Documents {
+		id := strings.ToLower(d.DocumentID)
+		places[id], hashes[id] = i, d.SignedSHA256
+	}
+	slices.SortStableFunc(listed, func(a, b Document) int {
+		return cmp.Compare(places[strings.ToLower(a.ID)], places[strings.ToLower(b.ID)])
+	})
+	given := make([]string, len(listed))
+	for i, d := range listed {
+		given[i] = d.Filename
+		delete(places, strings.ToLower(d.ID))
+	}
+	if len(listed) == 0 || len(places) > 0 {
+		return nil, errors.New("bb-sign does not list all of the envelope's documents: check the credential's role in its workspace")
+	}
+	docs := make([]SignedDocument, len(listed))
+	for i, name := range filenames.ForPDFs(given) {
+		d := listed[i]
+		docs[i] = SignedDocument{d.ID, name, hashes[strings.ToLower(d.ID)], &signedSource{c, strings.ToLower(e.Envelope.ID), d}}
+	}
+	return docs, nil
+}
+
+// Save stores the PDF as dir/ENVELOPE-ID/Filename, private to its owner, and returns that
+// path. The file appears whole and checked or not at all, and is on disk when Save
+// returns. Save can be repeated, also by several processes at once. It never replaces a
+// different file: that error matches [os.ErrExist].
+func (d SignedDocument) Save(ctx context.Context, dir string) (path string, err error) {
+	const op = "Save"
+	switch {
+	case d.from == nil:
+		return "", failed(op, errNotListed)
+	case dir == "":
+		return "", failed(op, fmt.Errorf(`%w: the folder is empty: "." is the current one`, ErrInvalidArgument))
+	case !filepath.IsLocal(d.Filename):
+		return "", failed(op, fmt.Errorf("%w: Filename leads out of the envelope's folder", ErrInvalidArgument))
+	}
+	draft, err := wholefile.New(dir)
+	if err != nil {
+		return "", failed(op, err)
+	}
+	defer draft.Discard()
+	if _, err := d.fill(ctx, draft.File); err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, d.from.envelopeID, d.Filename)
+	if err := draft.Keep(path); err != nil {
+		return "", failed(op, err)
+	}
+	return path, nil
+}
+
+// Download writes the PDF to w and checks it, as [Client.DownloadSigned] does. After an
+// error, discard what was written. A PDF with no SHA256 waits in the system's temporary
+// folder until it is confirmed.
+func (d SignedDocument) Download(ctx context.Context, w io.Writer) (Download, error) {
+	const op = "Download"
+	switch {
+	case d.from == nil:
+		return Download{}, failed(op, errNotListed)
+	case d.SHA256 != "", w == nil:
+		return d.stream(ctx, w)
+	}
+	draft, err := wholefile.New(os.TempDir())
+	if err != nil {
+		return Download{}, failed(op, err)
+	}
+	defer draft.Discard()
+	got, err := d.fill(ctx, draft.File)
+	if err != nil {
+		return Download{}, err
+	}
+	if _, err := io.Copy(w, io.NewSectionReader(draft, 0, got.Size)); err != nil {
+		return Download{}, failed(op, err)
+	}
+	return got, nil
+}
+
+var errNotListed = fmt.Errorf("%w: the document is not from SignedDocuments", ErrInvalidArgument)
+
+func (d SignedDocument) stream(ctx context.Context, w io.Writer) (Download, error) {
+	return d.from.c.DownloadSigned(ctx, d.from.envelopeID, d.from.doc, w, d.SHA256)
+}
+
+// fill leaves a checked PDF in an empty file.
+func (d SignedDocument) fill(ctx context.Context, file *os.File) (Download, error) {
+	if d.SHA256 != "" {
+		return d.stream(ctx, file)
+	}
+	got, err := confirm.Download(file, func(w io.Writer) (int64, string, error) {
+		got, err := d.stream(ctx, w)
+		return got.Size, got.SHA256, err
+	})
+	if errors.Is(err, confirm.ErrDisagree) {
+		err = failed("DownloadSigned", fmt.Errorf("%w: %w", ErrHashMismatch, err))
+	}
+	if got.SealErr != nil {
+		d.from.c.logger().WarnContext(ctx, "a signed PDF has no hash and no intact seal; it is taken because two downloads agree",
+			"envelope_id", d.from.envelopeID, "document_id", d.ID, "seal", got.SealErr.Error())
+	}
+	return Download{got.Size, got.SHA256}, err
+}
