@@ -1,7 +1,10 @@
 package bbsigntest
 
 import (
+	"iter"
 	"math"
+	"net/http"
+	"slices"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/dispatch"
@@ -50,6 +53,11 @@ type Attempt struct {
 	// StatusCode is the endpoint's answer. If there was none it is zero, and Err says why.
 	StatusCode int
 	Err        error
+	// Header is what was sent, with the signature.
+	Header http.Header
+	// AnswerHeader and AnswerBody are what came back. The body is cut at 1 KiB.
+	AnswerHeader http.Header
+	AnswerBody   string
 }
 
 // Deliveries returns a copy of the history of the last 90 days, oldest first.
@@ -57,16 +65,39 @@ func (s *Subscription) Deliveries() []Delivery { return s.LastDeliveries(math.Ma
 
 // LastDeliveries returns the last n entries of [Subscription.Deliveries].
 func (s *Subscription) LastDeliveries(n int) []Delivery {
-	history := s.inner.History(n)
-	deliveries := make([]Delivery, len(history))
-	for i, d := range history {
-		deliveries[i] = Delivery{
-			EventID: d.EventID, Type: d.Type, EnvelopeID: d.EnvelopeID, CreatedAt: d.CreatedAt,
-			Body: d.Body, Status: DeliveryStatus(d.Status), NextAttempt: d.NextAttempt,
+	deliveries := []Delivery{}
+	for d := range s.NewestFirst() {
+		if len(deliveries) >= n {
+			break
 		}
-		for _, a := range d.Attempts {
-			deliveries[i].Attempts = append(deliveries[i].Attempts, Attempt(a))
+		deliveries = append(deliveries, d)
+	}
+	slices.Reverse(deliveries)
+	return deliveries
+}
+
+// NewestFirst yields [Subscription.Deliveries] backwards, and copies only as many as are taken.
+func (s *Subscription) NewestFirst() iter.Seq[Delivery] {
+	return func(yield func(Delivery) bool) {
+		for d := range s.inner.NewestFirst {
+			delivery := Delivery{
+				EventID: d.EventID, Type: d.Type, EnvelopeID: d.EnvelopeID, CreatedAt: d.CreatedAt,
+				Body: d.Body, Status: DeliveryStatus(d.Status), NextAttempt: d.NextAttempt,
+			}
+			for _, a := range d.Attempts {
+				delivery.Attempts = append(delivery.Attempts, Attempt(a))
+			}
+			if !yield(delivery) {
+				return
+			}
 		}
 	}
-	return deliveries
+}
+
+// Resend makes one more attempt at a delivery, with a fresh signature, and waits for the
+// answer. If that is 2xx the delivery is done; if not, its retries go on as scheduled.
+// It fails if the history has no such event.
+func (s *Subscription) Resend(eventID string) (Attempt, error) {
+	a, err := s.inner.Resend(eventID)
+	return Attempt(a), named(err)
 }

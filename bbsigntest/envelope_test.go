@@ -121,6 +121,34 @@ func TestCancelling(t *testing.T) {
 	assert.Len(t, e.bodies, 2)
 }
 
+func TestATestCanSendCancelAndExpireWithNoRequest(t *testing.T) {
+	f := start(t)
+	e := f.listen(200)
+	id, other := ok(f.Seed(bbsigntest.Sample{Draft: true})), f.sent()
+	require.ErrorContains(t, f.Expire(id), "is DRAFT")
+	require.NoError(t, f.Send(id))
+	require.NoError(t, f.Expire(id))
+	require.NoError(t, f.Cancel(other))
+	f.Settle()
+	assert.Equal(t, []events.Type{"envelope.sent", "envelope.sent", "envelope.expired", "envelope.cancelled"}, e.types())
+
+	expired := ok(f.Envelope(id))
+	assert.Empty(t, f.Calls())
+	assert.NotNil(t, expired.ExpiresAt)
+	assert.Equal(t, f.envelope(id), expired)
+	require.ErrorContains(t, errOf(f.Envelope(absentID)), "does not exist")
+}
+
+func TestSearchFindsWhatPeopleType(t *testing.T) {
+	f := start(t)
+	id, other := ok(f.Seed(bbsigntest.Sample{Title: "Cesión\u00a0de Peña"})), f.completed()
+	for _, text := range []string{"pena", " PEÑA ", "Pen\u0303a", "cesion de", strings.ToUpper(id), id[:13]} {
+		assert.Equal(t, []string{id}, f.Search(text), text)
+	}
+	f.Advance(31 * day)
+	assert.Equal(t, []string{other, id}, f.Search(""))
+}
+
 func TestExpiryComesWithTheNextSweep(t *testing.T) {
 	f := start(t)
 	e := f.listen(200, bbsigntest.WithTypes(events.TypeEnvelopeExpired))

@@ -47,23 +47,23 @@ func (s *Server) DelayNextRequest(operation string, d time.Duration) {
 
 // DelayNextHash leaves the next upload without a hash until bb-sign's hourly job has
 // run. Meanwhile, sending its envelope gets DOCUMENT_HASH_MISSING.
-func (s *Server) DelayNextHash() { s.service.DelayNextHash() }
+func (s *Server) DelayNextHash() { s.state().service.DelayNextHash() }
 
 // DropUnknownLabels has envelopes from now on created without any label whose key
 // does not exist, instead of being refused. bb-sign does not say which it does.
-func (s *Server) DropUnknownLabels() { s.service.DropUnknownLabels() }
+func (s *Server) DropUnknownLabels() { s.state().service.DropUnknownLabels() }
 
 // ExpireTokens has every bearer token issued so far answered with 401.
 func (s *Server) ExpireTokens() { s.issuer.ExpireTokens() }
 
 // ExpireLinks has every download link made so far answered with 403.
-func (s *Server) ExpireLinks() { s.bucket.ExpireLinks() }
+func (s *Server) ExpireLinks() { s.state().bucket.ExpireLinks() }
 
 // CutNextDownload drops the connection halfway through the next download.
-func (s *Server) CutNextDownload() { s.bucket.Inject(storage.Cut) }
+func (s *Server) CutNextDownload() { s.state().bucket.Inject(storage.Cut) }
 
 // CorruptNextDownload changes one byte of the next download.
-func (s *Server) CorruptNextDownload() { s.bucket.Inject(storage.Corrupt) }
+func (s *Server) CorruptNextDownload() { s.state().bucket.Inject(storage.Corrupt) }
 
 // DelaySignedCopies has an open envelope's signed copies appear only d after its
 // completion. Until then events say PREPARING, and there are no links to them.
@@ -74,7 +74,7 @@ func (s *Server) DelaySignedCopies(envelopeID string, d time.Duration) error {
 // ForgetSignedCopies has verify-by-file find no match for an envelope's signed copies,
 // as it may for files that were signed before 2026-10-16.
 func (s *Server) ForgetSignedCopies(envelopeID string) error {
-	return named(s.service.Spoil(envelopeID, func(m *api.Mishaps) { m.CopiesForgotten = true }))
+	return named(s.state().service.Spoil(envelopeID, func(m *api.Mishaps) { m.CopiesForgotten = true }))
 }
 
 // DelayCertificate keeps an open envelope's evidence certificate PENDING for d after
@@ -88,14 +88,14 @@ func (s *Server) DelayCertificate(envelopeID string, d time.Duration) error {
 // With [Server.DelayCertificate] it fails late. For a certificate that has failed
 // already, it has the next [Server.ReissueCertificate] fail too.
 func (s *Server) FailCertificate(envelopeID string) error {
-	return named(s.service.FailCertificate(envelopeID))
+	return named(s.state().service.FailCertificate(envelopeID))
 }
 
 // ReissueCertificate does what bb-sign's staff can do about a FAILED certificate, and
 // raises envelope.evidence_issued. That is possible three times, within 30 days of the
 // failure, and until the envelope is archived.
 func (s *Server) ReissueCertificate(envelopeID string) error {
-	return named(s.service.ReissueCertificate(envelopeID))
+	return named(s.state().service.ReissueCertificate(envelopeID))
 }
 
 // OmitCertificate has an open envelope's evidence certificate end as UNAVAILABLE, like
@@ -112,9 +112,9 @@ func (s *Server) FailSealing(envelopeID string) error {
 
 // FailRestore has the next restore of one of an envelope's files end as FAILED.
 func (s *Server) FailRestore(envelopeID string) error {
-	return named(s.service.Spoil(envelopeID, func(m *api.Mishaps) { m.RestoreFails = true }))
+	return named(s.state().service.Spoil(envelopeID, func(m *api.Mishaps) { m.RestoreFails = true }))
 }
 
 func (s *Server) spoil(envelopeID string, plan func(*api.Mishaps)) error {
-	return named(s.service.SpoilCompletion(envelopeID, plan))
+	return named(s.state().service.SpoilCompletion(envelopeID, plan))
 }

@@ -16,6 +16,7 @@ type Option func(*config)
 
 type config struct {
 	address         string
+	storagePort     int
 	clientSecret    string
 	allowedHosts    []string
 	deliveryTimeout time.Duration
@@ -60,10 +61,16 @@ func newConfig(opts []Option) (*config, error) {
 	return cfg, nil
 }
 
-// WithAddress sets the host and port of the API and the token endpoint. Storage
-// takes a free port of the same host. The default is a free port of 127.0.0.1.
+// WithAddress sets the host and port of the API and the token endpoint. The default is
+// a free port of 127.0.0.1.
 func WithAddress(hostPort string) Option {
 	return func(c *config) { c.address = hostPort }
+}
+
+// WithStoragePort sets the port that serves files, on the API's host. The default is a
+// free one. A download link has this port, and the host name that the API was called by.
+func WithStoragePort(port uint16) Option {
+	return func(c *config) { c.storagePort = int(port) }
 }
 
 // WithClientSecret sets the secret of the API credentials. The default is random.

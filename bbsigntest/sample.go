@@ -49,7 +49,7 @@ type File struct {
 // Seed creates an envelope, sends it, and returns its id. It raises the same events
 // as the API does but makes no requests, so it is quick enough for thousands.
 func (s *Server) Seed(sample Sample) (envelopeID string, err error) {
-	envelopeID, err = sample.seed(s.service)
+	envelopeID, err = sample.seed(s.state().service)
 	return envelopeID, named(err)
 }
 

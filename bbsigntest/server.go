@@ -7,13 +7,11 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/api"
-	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/clock"
-	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/dispatch"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/pdf"
-	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/storage"
 	"github.com/binary-bridges-co/bb-sign-go/client"
 )
 
@@ -29,14 +27,13 @@ type Server struct {
 	// ClientID and ClientSecret are the credential of a [Manager], who may do everything.
 	ClientID, ClientSecret string
 
-	clock      *clock.Clock
-	service    *api.Service
-	issuer     *api.Issuer
-	tap        *api.Tap
-	bucket     *storage.Bucket
-	dispatcher *dispatch.Dispatcher
-	origins    []*http.Server
-	serving    sync.WaitGroup
+	cfg         *config
+	storagePort int
+	issuer      *api.Issuer
+	tap         *api.Tap
+	current     atomic.Pointer[state]
+	origins     []*http.Server
+	serving     sync.WaitGroup
 }
 
 // NewServer starts a server, which the caller must close. It panics where [Start]
@@ -52,7 +49,7 @@ func Start(opts ...Option) (*Server, error) {
 	if err != nil {
 		return nil, named(err)
 	}
-	apiListener, storageListener, err := listen(cfg.address)
+	apiListener, storageListener, err := listen(cfg.address, cfg.storagePort)
 	if err != nil {
 		return nil, named(err)
 	}
@@ -60,33 +57,41 @@ func Start(opts ...Option) (*Server, error) {
 	s := &Server{
 		URL: originOf(apiListener), TokenURL: originOf(apiListener) + api.TokenPath,
 		ClientID: api.ClientIDs[Manager], ClientSecret: cfg.clientSecret,
-		clock: clock.New(0), tap: api.NewTap(),
+		cfg: cfg, storagePort: addressOf(storageListener).Port, tap: api.NewTap(),
 	}
-	s.bucket = storage.New(originOf(storageListener), s.Now)
 	s.issuer = api.NewIssuer(cfg.clientSecret, s.Now)
-	s.dispatcher = dispatch.New(s.clock, dispatch.NewSender(cfg.allowedHosts, cfg.deliveryTimeout), cfg.logger)
-	s.service = api.NewService(cfg.organization, s.clock, s.bucket, s.dispatcher.Publish)
-	s.serve(apiListener, cfg.middleware(api.NewHandler(s.service, s.issuer, s.tap)))
-	s.serve(storageListener, cfg.middleware(s.tap.Wrap(api.OpDownload, s.bucket)))
+	s.current.Store(s.newState())
+	s.serve(apiListener, func(w http.ResponseWriter, r *http.Request) { s.state().api.ServeHTTP(w, r) })
+	s.serve(storageListener, func(w http.ResponseWriter, r *http.Request) { s.state().storage.ServeHTTP(w, r) })
 	return s, nil
 }
 
-// listen opens the API's address, and a free port beside it for storage.
-func listen(address string) (forAPI, forStorage net.Listener, err error) {
+// listen opens the API's address, and a port beside it for storage.
+func listen(address string, storagePort int) (forAPI, forStorage net.Listener, err error) {
 	if forAPI, err = net.Listen("tcp", address); err != nil {
 		return nil, nil, err
 	}
-	host, _, _ := net.SplitHostPort(forAPI.Addr().String())
-	if forStorage, err = net.Listen("tcp", net.JoinHostPort(host, "0")); err != nil {
+	beside := addressOf(forAPI)
+	beside.Port = storagePort
+	if forStorage, err = net.Listen("tcp", beside.String()); err != nil {
 		return nil, nil, cmp.Or(err, forAPI.Close())
 	}
 	return forAPI, forStorage, nil
 }
 
-func originOf(l net.Listener) string { return "http://" + l.Addr().String() }
+func addressOf(l net.Listener) net.TCPAddr { return *l.Addr().(*net.TCPAddr) }
 
-func (s *Server) serve(l net.Listener, h http.Handler) {
-	origin := &http.Server{Handler: h, ReadHeaderTimeout: time.Minute}
+// originOf returns the URL by which this machine reaches l.
+func originOf(l net.Listener) string {
+	address := addressOf(l)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String()
+}
+
+func (s *Server) serve(l net.Listener, h http.HandlerFunc) {
+	origin := &http.Server{Handler: s.cfg.middleware(h), ReadHeaderTimeout: time.Minute}
 	s.origins = append(s.origins, origin)
 	s.serving.Go(func() { _ = origin.Serve(l) }) // ends with Close
 }
@@ -94,8 +99,7 @@ func (s *Server) serve(l net.Listener, h http.Handler) {
 // Close stops the server at once. It breaks off the requests and deliveries under
 // way, so call [Server.Settle] first if they matter.
 func (s *Server) Close() {
-	s.clock.Stop()
-	s.dispatcher.Close()
+	s.state().stop()
 	for _, origin := range s.origins {
 		_ = origin.Close() // nothing is left to do about a failure
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -47,6 +48,47 @@ func TestAddressAndSecretSurviveARestart(t *testing.T) {
 	second := start(t, address, bbsigntest.WithClientSecret(secret))
 	id := second.sent()
 	assert.Equal(t, id, first.envelope(id).ID)
+}
+
+func TestLinksHaveTheCallersHostAndTheStoragePort(t *testing.T) {
+	first := start(t)
+	port := ok(url.Parse(first.document(first.sent()).DownloadURL)).Port()
+	fixed := bbsigntest.WithStoragePort(uint16(ok(strconv.Atoi(port))))
+	require.ErrorContains(t, errOf(bbsigntest.Start(fixed)), port)
+	first.Close()
+
+	f := start(t, fixed)
+	byName := func(url string) string { return strings.Replace(url, "127.0.0.1", "localhost", 1) }
+	link := ok(f.Client(client.WithEndpoints(byName(f.URL), byName(f.TokenURL))).ListEnvelopeDocuments(f.ctx, f.sent()))[0].DownloadURL
+	assert.Equal(t, "localhost:"+port, ok(url.Parse(link)).Host)
+	assert.Equal(t, 200, get(link).status)
+}
+
+func TestTheContractIsServed(t *testing.T) {
+	got := get(start(t).URL + "/v3/api-docs")
+	assert.Equal(t, 200, got.status)
+	assert.Contains(t, got.body, `"operationId":"listEnvelopes"`)
+}
+
+func TestResetLeavesANewServer(t *testing.T) {
+	f := start(t, bbsigntest.WithLabelKeys("crm"))
+	e := f.listen(500)
+	f.Advance(day)
+	old := f.envelope(f.sent())
+	f.Settle()
+	f.FailNext("createEnvelope", client.Error{StatusCode: 500})
+	f.CutNextDownload()
+
+	f.Reset()
+	assert.Empty(t, f.Calls())
+	assert.Empty(t, f.Search(""))
+	assert.Empty(t, f.Subscriptions())
+	assert.WithinDuration(t, time.Now(), f.Now(), time.Hour)
+	id := f.send(client.CreateEnvelopeRequest{Signers: twoSigners, Labels: map[string]string{"crm": "7"}})
+	assert.NotEqual(t, old.OrgID, f.envelope(id).OrgID)
+	require.NoError(t, get(f.document(id).DownloadURL).err)
+	f.Advance(day)
+	assert.Len(t, e.bodies, 1)
 }
 
 func (f *fixture) askForToken(grant, id, secret string) answer {

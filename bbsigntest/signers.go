@@ -7,18 +7,18 @@ package bbsigntest
 // asked of them: it needs no code and has no rate limit. Like them it fails once a
 // link has run out, which is after 72 hours unless the envelope set LinkTTLHours.
 func (s *Server) SignAll(envelopeID string) error {
-	return named(s.service.SignAll(envelopeID))
+	return named(s.state().service.SignAll(envelopeID))
 }
 
 // Sign has one signer, given by e-mail address or id, view an envelope and sign it.
 // It fails if it is not their turn.
 func (s *Server) Sign(envelopeID, signer string) error {
-	return named(s.service.Sign(envelopeID, signer))
+	return named(s.state().service.Sign(envelopeID, signer))
 }
 
 // View has one signer, given by e-mail address or id, open an envelope's documents.
 func (s *Server) View(envelopeID, signer string) error {
-	return named(s.service.View(envelopeID, signer))
+	return named(s.state().service.View(envelopeID, signer))
 }
 
 // Mail is what bb-sign has sent to a signer. A field is empty until its time comes.
@@ -35,13 +35,13 @@ type Mail struct {
 // Mail returns what a signer, given by e-mail address or id, has been sent. With it
 // a test can sign through the API.
 func (s *Server) Mail(envelopeID, signer string) (Mail, error) {
-	mail, err := s.service.Mail(envelopeID, signer)
+	mail, err := s.state().service.Mail(envelopeID, signer)
 	return Mail(mail), named(err)
 }
 
 // AuditEvents returns the kinds of the events in an envelope's audit trail, oldest
 // first. Each request for the evidence links adds an "EVIDENCE_DOWNLOADED".
 func (s *Server) AuditEvents(envelopeID string) ([]string, error) {
-	kinds, err := s.service.AuditEvents(envelopeID)
+	kinds, err := s.state().service.AuditEvents(envelopeID)
 	return kinds, named(err)
 }

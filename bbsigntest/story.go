@@ -57,7 +57,7 @@ func enact(t events.Type, sample Sample) (wire.WebhookEvent, error) {
 	var raised []wire.WebhookEvent
 	settings := api.DefaultSettings()
 	settings.Seal = func(file []byte, _ time.Time) []byte { return file } // nobody can download these files
-	s.service = api.NewService(settings, s.clock, storage.New("", s.clock.Now), func(_ events.Type, build func() wire.WebhookEvent) {
+	s.service = api.NewService(settings, s.clock, storage.New(s.clock.Now), func(_ events.Type, build func() wire.WebhookEvent) {
 		raised = append(raised, build())
 	})
 	sample.Draft = false

@@ -2,6 +2,7 @@ package bbsigntest
 
 import (
 	"slices"
+	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/dispatch"
 	"github.com/binary-bridges-co/bb-sign-go/events"
@@ -15,6 +16,10 @@ import (
 // row that exhaust their retries disable the subscription, until it accepts one of
 // the probes that follow every 6 hours.
 type Subscription struct{ inner *dispatch.Subscription }
+
+// ErrHostNotAllowed is in the error of [Server.TrySubscribe] for a host that is neither
+// loopback nor named in [WithAllowedHosts].
+var ErrHostNotAllowed = dispatch.ErrHostNotAllowed
 
 // A SubscribeOption changes a default of [Server.Subscribe].
 type SubscribeOption func(*subscribeConfig)
@@ -57,7 +62,7 @@ func (s *Server) TrySubscribe(url string, opts ...SubscribeOption) (*Subscriptio
 	for _, opt := range opts {
 		opt(&cfg)
 	}
-	inner, err := s.dispatcher.Subscribe(cfg.Settings)
+	inner, err := s.state().dispatcher.Subscribe(cfg.Settings)
 	if err != nil {
 		return nil, named(err)
 	}
@@ -67,7 +72,7 @@ func (s *Server) TrySubscribe(url string, opts ...SubscribeOption) (*Subscriptio
 // Subscriptions returns the subscriptions, oldest first.
 func (s *Server) Subscriptions() []*Subscription {
 	var all []*Subscription
-	for _, inner := range s.dispatcher.Subscriptions() {
+	for _, inner := range s.state().dispatcher.Subscriptions() {
 		all = append(all, &Subscription{inner})
 	}
 	return all
@@ -94,7 +99,23 @@ func (s *Subscription) Rotate() string { return s.inner.Rotate() }
 func (s *Subscription) SendTest() Attempt { return Attempt(s.inner.SendTest()) }
 
 // Enabled reports whether events are being sent, rather than recorded as [NotSent].
-func (s *Subscription) Enabled() bool { return s.inner.Enabled() }
+func (s *Subscription) Enabled() bool { return s.State().DisabledAt.IsZero() }
+
+// SubscriptionState is what a [Subscription] is going through. Its times are by
+// [Server.Now], and are zero where they do not apply.
+type SubscriptionState struct {
+	// DisabledAt and NextProbe are set while it is disabled.
+	DisabledAt, NextProbe time.Time
+	// Dropped counts the events that have not been sent since DisabledAt.
+	Dropped int
+	// OldSecretEnds is set during a rotation, and is when the previous secret stops signing.
+	OldSecretEnds time.Time
+	// WaitingSince is when the attempt began that the endpoint has yet to answer.
+	WaitingSince time.Time
+}
+
+// State returns what the subscription is going through.
+func (s *Subscription) State() SubscriptionState { return SubscriptionState(s.inner.State()) }
 
 // Enable ends a disabled period without waiting for a probe. The events of that
 // period stay unsent.

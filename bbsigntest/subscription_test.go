@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -66,6 +67,40 @@ func TestARetryHasTheSameBytesAndAFreshSignature(t *testing.T) {
 	assert.False(t, waiting)
 }
 
+func TestAnAttemptKeepsItsHeadersAndTheStartOfTheAnswer(t *testing.T) {
+	f := start(t)
+	var waitingSince time.Time
+	sub := f.subscribe(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		waitingSince = f.Subscriptions()[0].State().WaitingSince
+		http.Error(w, strings.Repeat("no", 1000), http.StatusUnauthorized)
+	}))
+	a := sub.SendTest()
+	assert.True(t, webhooks.Verify(a.Header.Get(webhooks.SignatureHeader), []byte(sub.Deliveries()[0].Body), sub.Secret()))
+	assert.Equal(t, strings.Repeat("no", 512), a.AnswerBody)
+	assert.Contains(t, a.AnswerHeader.Get("Content-Type"), "text/plain")
+	assert.Equal(t, a.At, waitingSince)
+	assert.Zero(t, sub.State())
+}
+
+func TestResendIsOutsideTheSchedule(t *testing.T) {
+	f := start(t)
+	e := f.listen(500)
+	f.sent()
+	f.sent()
+	f.Settle()
+	failing, mended := e.Deliveries()[0].EventID, e.Deliveries()[1].EventID
+	assert.Equal(t, 500, ok(e.Resend(failing)).StatusCode)
+	e.status.Store(200)
+	assert.Equal(t, 200, ok(e.Resend(mended)).StatusCode)
+	e.status.Store(500)
+	f.Advance(day)
+
+	assert.Len(t, e.Deliveries()[0].Attempts, 7)
+	assert.Len(t, e.Deliveries()[1].Attempts, 2)
+	assert.Equal(t, bbsigntest.Delivered, e.Deliveries()[1].Status)
+	require.ErrorContains(t, errOf(e.Resend(absentID)), "no event")
+}
+
 // exhaust has n deliveries to an endpoint that is down use up their retries.
 func (f *fixture) exhaust(n int) {
 	for range n {
@@ -107,9 +142,13 @@ func TestEnableEndsTheProbes(t *testing.T) {
 	f := start(t)
 	e := f.listen(503)
 	f.exhaust(3)
-	_, probing := f.NextRetry()
-	require.True(t, probing)
+	f.sent()
+	state := e.State()
+	probe, _ := f.NextRetry()
+	assert.Equal(t, bbsigntest.SubscriptionState{DisabledAt: state.DisabledAt, NextProbe: probe, Dropped: 1}, state)
+	assert.WithinDuration(t, state.DisabledAt.Add(6*time.Hour), probe, time.Minute)
 	e.Enable()
+	assert.Zero(t, e.State())
 	f.Advance(day)
 	assert.True(t, e.Enabled())
 	assert.NotContains(t, e.types(), bbsigntest.TypeProbe)
@@ -120,6 +159,7 @@ func TestRotationSignsWithBothSecretsForADay(t *testing.T) {
 	e := f.listen(200, bbsigntest.WithSecret(secret))
 	rotated := e.Rotate()
 	assert.Equal(t, rotated, e.Secret())
+	assert.WithinDuration(t, f.Now().Add(day), e.State().OldSecretEnds, time.Minute)
 	for i, secrets := range [][]string{{rotated, secret}, {rotated}} {
 		f.Advance(23 * time.Hour)
 		assert.Equal(t, 200, e.SendTest().StatusCode)

@@ -21,7 +21,7 @@ type Mail struct {
 
 // Do runs f with the API's operations, as a manager.
 func (s *Service) Do(f func(wire.Operations) error) error {
-	_, err := s.run(Manager, func(ops wire.Operations) (wire.Reply, error) { return wire.Reply{}, f(ops) })
+	_, err := session{Service: s, role: Manager}.run(func(ops wire.Operations) (wire.Reply, error) { return wire.Reply{}, f(ops) })
 	return err
 }
 
@@ -56,6 +56,18 @@ func (s *Service) Seed(id string, req wire.CreateEnvelopeRequest, files []wire.F
 		err = s.send(e)
 	}
 	return id, err
+}
+
+// Expire has a sent envelope expire now.
+func (s *Service) Expire(envelopeID string) error {
+	return s.withEnvelope(envelopeID, func(e *envelope) error {
+		if !e.isOutForSigning() {
+			return e.wrongState()
+		}
+		e.expiresAt = s.clock.Now()
+		s.expire(e)
+		return nil
+	})
 }
 
 // View has a signer open the documents.

@@ -140,14 +140,14 @@ func (s session) ListEnvelopeDocuments(id string) ([]wire.Document, error) {
 }
 
 // link returns a link to f, or nothing if it cannot be downloaded.
-func (s *Service) link(f *file) string {
+func (s session) link(f *file) string {
 	if f == nil {
 		return ""
 	}
 	if a := s.availability(f); a != wire.AvailabilityAvailable && a != wire.AvailabilityRestored {
 		return ""
 	}
-	return s.bucket.Link(f.Object, s.linkEnd(f.since, linkLife))
+	return s.storage + s.bucket.Link(f.Object, s.linkEnd(f.since, linkLife))
 }
 
 // linkEnd returns when a new link stops working, for a file whose retention began at a time.

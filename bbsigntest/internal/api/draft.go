@@ -39,7 +39,7 @@ func (s *Service) create(id string, req wire.CreateEnvelopeRequest, documents []
 		return nil, err
 	}
 	e := &envelope{
-		id: id, title: req.Title, lowerTitle: strings.ToLower(req.Title), message: req.Message,
+		id: id, title: req.Title, lowerTitle: strings.ToLower(req.Title), foldedTitle: fold(req.Title), message: req.Message,
 		status: events.EnvelopeStatusDraft, workspace: workspace, labels: labels,
 		placements: req.SignaturePlacements, sequential: req.SequentialSigning, otpRequired: req.OTPRequired,
 		linkTTLHours: cmp.Or(req.LinkTTLHours, defaultLinkTTLHours),

@@ -18,6 +18,7 @@ const (
 type envelope struct {
 	id, title, message string
 	lowerTitle         string // for the title filter
+	foldedTitle        string // for Search
 	status             events.EnvelopeStatus
 	workspace          *wire.WorkspaceSummary
 	labels             map[string]string

@@ -131,8 +131,8 @@ func (s session) DownloadEvidenceCertificate(id string) (wire.EvidenceLinks, err
 	s.audit(e, "EVIDENCE_DOWNLOADED", nil)
 	v, until := e.evidence, s.linkEnd(e.evidence.issuedAt, evidenceLinkLife)
 	return wire.EvidenceLinks{
-		DownloadURL: s.bucket.Link(v.certificate, until), SHA256: v.certificate.SHA256(),
-		AuditTrailURL: s.bucket.Link(v.trail, until), AuditTrailSHA256: v.trail.SHA256(),
+		DownloadURL: s.storage + s.bucket.Link(v.certificate, until), SHA256: v.certificate.SHA256(),
+		AuditTrailURL: s.storage + s.bucket.Link(v.trail, until), AuditTrailSHA256: v.trail.SHA256(),
 		URLExpiresAt: until,
 	}, nil
 }

@@ -2,28 +2,36 @@ package api
 
 import (
 	"errors"
+	"net"
 	"net/http"
+	"net/url"
+	"strconv"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
+	"github.com/binary-bridges-co/bb-sign-go/internal/contract"
 )
 
 const signaturesAtOnce = 2
 
 // A gateway takes requests to the service.
 type gateway struct {
-	service *Service
-	issuer  *Issuer
-	signing *semaphore.Weighted
+	service     *Service
+	issuer      *Issuer
+	signing     *semaphore.Weighted
+	storagePort string
 }
 
-// NewHandler returns the API's origin: the token endpoint and every operation.
-func NewHandler(s *Service, issuer *Issuer, tap *Tap) http.Handler {
-	g := &gateway{s, issuer, semaphore.NewWeighted(signaturesAtOnce)}
+// NewHandler returns the API's origin: the token endpoint, the contract and every operation.
+func NewHandler(s *Service, issuer *Issuer, tap *Tap, storagePort int) http.Handler {
+	g := &gateway{s, issuer, semaphore.NewWeighted(signaturesAtOnce), strconv.Itoa(storagePort)}
 	mux := http.NewServeMux()
 	mux.Handle("POST "+TokenPath, tap.Wrap(OpToken, issuer))
+	mux.HandleFunc("GET /v3/api-docs", func(w http.ResponseWriter, _ *http.Request) {
+		wire.Reply{Status: http.StatusOK, Body: []byte(contract.JSON)}.Send(w)
+	})
 	for _, route := range wire.Routes {
 		mux.Handle(route.Pattern, tap.Wrap(route.Operation, g.handler(route)))
 	}
@@ -66,10 +74,13 @@ func (g *gateway) serve(w http.ResponseWriter, r *http.Request, route wire.Route
 	if err != nil {
 		return wire.Reply{}, err
 	}
+	// Callers in different containers know the emulator by different names.
+	host := (&url.URL{Host: r.Host}).Hostname()
+	caller := session{g.service, role, "http://" + net.JoinHostPort(host, g.storagePort)}
 	if lost, ok := w.(nowhere); ok && lost.delay > 0 {
 		clock := g.service.clock
-		clock.At(clock.Now().Add(lost.delay), func() { _, _ = g.service.run(role, call) }) // there is nobody to tell
+		clock.At(clock.Now().Add(lost.delay), func() { _, _ = caller.run(call) }) // there is nobody to tell
 		return wire.Reply{}, nil
 	}
-	return g.service.run(role, call)
+	return caller.run(call)
 }

@@ -139,7 +139,7 @@ func (s session) RestoreSignedCopy(token string) (wire.RestoreResult, error) {
 }
 
 // signedLinks returns the signed copies that can be downloaded now.
-func (s *Service) signedLinks(e *envelope) []wire.SignedDocumentInfo {
+func (s session) signedLinks(e *envelope) []wire.SignedDocumentInfo {
 	links := []wire.SignedDocumentInfo{}
 	for _, d := range e.documents {
 		if link := s.link(d.signed); link != "" {

@@ -88,14 +88,14 @@ func NewService(settings Settings, c *clock.Clock, bucket *storage.Bucket, publi
 // A session is the service as one caller sees it.
 type session struct {
 	*Service
-	role Role
+	role    Role
+	storage string // the origin of the links that the caller gets
 }
 
-// run makes a call on behalf of a role.
-func (s *Service) run(role Role, call wire.Call) (wire.Reply, error) {
+func (s session) run(call wire.Call) (wire.Reply, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return call(session{s, role})
+	return call(s)
 }
 
 // after runs f with the lock held once d has passed, which for zero is at once.

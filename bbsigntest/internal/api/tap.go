@@ -34,7 +34,8 @@ func NewTap() *Tap {
 	return &Tap{calls: map[string]int{}, faults: map[string][]Fault{}}
 }
 
-// Wrap puts the tap in front of an operation's handler.
+// Wrap puts the tap in front of an operation's handler, and drops any faults that
+// were queued for an earlier one.
 func (t *Tap) Wrap(operation string, next http.Handler) http.Handler {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -18,11 +18,26 @@ const (
 	probeInterval  = 6 * time.Hour
 )
 
-// Enabled reports whether new events are sent.
-func (s *Subscription) Enabled() bool {
+// State is what a subscription is going through. A time that does not apply is zero.
+type State struct {
+	DisabledAt, NextProbe time.Time
+	Dropped               int
+	OldSecretEnds         time.Time
+	WaitingSince          time.Time
+}
+
+// State returns what the subscription is going through.
+func (s *Subscription) State() State {
 	s.d.mu.Lock()
 	defer s.d.mu.Unlock()
-	return s.enabled()
+	state := State{DisabledAt: s.disabledAt, NextProbe: s.nextProbe, Dropped: s.dropped}
+	if s.rotating() {
+		state.OldSecretEnds = s.oldSecretEnds
+	}
+	if len(s.waiting) > 0 {
+		state.WaitingSince = s.waiting[0].At
+	}
+	return state
 }
 
 // Enable ends a disabled period.
@@ -41,10 +56,13 @@ func (s *Subscription) SendTest() Attempt {
 
 func (s *Subscription) enabled() bool { return s.nextProbe.IsZero() }
 
-func (s *Subscription) enable() { s.nextProbe, s.exhausted = time.Time{}, 0 }
+func (s *Subscription) enable() {
+	s.disabledAt, s.nextProbe, s.exhausted, s.dropped = time.Time{}, time.Time{}, 0, 0
+}
 
 func (s *Subscription) countExhausted() {
 	if s.exhausted++; s.exhausted >= exhaustedLimit && s.enabled() {
+		s.disabledAt = s.d.clock.Now()
 		s.scheduleProbe()
 	}
 }
@@ -71,9 +89,8 @@ func (s *Subscription) ping(t events.Type) Attempt {
 	event := wire.NewEvent(t, s.d.clock.Now(), wire.WebhookEventData{})
 	delivery := s.record(event, string(event.Body()))
 	a := s.attempt(delivery)
-	delivery.Status = Abandoned
-	if a.OK() {
-		delivery.Status = Delivered
+	if !a.OK() {
+		delivery.Status = Abandoned
 	}
 	return a
 }

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
@@ -32,30 +33,37 @@ type Delivery struct {
 	Status      Status
 	Attempts    []Attempt
 	NextAttempt time.Time
+	retries     int // scheduled so far
 }
 
 // An Attempt is one request of a delivery.
 type Attempt struct {
-	At         time.Time
-	Duration   time.Duration
-	StatusCode int
-	Err        error
+	At           time.Time
+	Duration     time.Duration
+	StatusCode   int
+	Err          error
+	Header       http.Header
+	AnswerHeader http.Header
+	AnswerBody   string
 }
 
 // OK reports whether the endpoint accepted the delivery.
 func (a Attempt) OK() bool { return a.StatusCode/100 == 2 }
 
-// History returns copies of the last n deliveries, oldest first.
-func (s *Subscription) History(n int) []Delivery {
+// NewestFirst yields copies of the deliveries. They share their attempts, which never change.
+func (s *Subscription) NewestFirst(yield func(Delivery) bool) {
 	s.d.mu.Lock()
-	defer s.d.mu.Unlock()
 	s.forgetOld()
-	copies := make([]Delivery, max(0, min(n, len(s.history))))
-	for i, delivery := range s.history[len(s.history)-len(copies):] {
-		copies[i] = *delivery
-		copies[i].Attempts = slices.Clone(delivery.Attempts)
+	history := slices.Clone(s.history)
+	s.d.mu.Unlock()
+	for _, delivery := range slices.Backward(history) {
+		s.d.mu.Lock()
+		copied := *delivery
+		s.d.mu.Unlock()
+		if !yield(copied) {
+			return
+		}
 	}
-	return copies
 }
 
 func (s *Subscription) record(event wire.WebhookEvent, body string) *Delivery {

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -12,6 +13,7 @@ func (s *Subscription) accept(delivery *Delivery) {
 	switch {
 	case !s.enabled():
 		delivery.Status = NotSent
+		s.dropped++
 	case s.Reorder:
 		s.held = append(s.held, delivery)
 	default:
@@ -53,39 +55,60 @@ func (s *Subscription) work() {
 
 // deliver makes one attempt, and schedules the next if it fails.
 func (s *Subscription) deliver(delivery *Delivery) {
+	if delivery.Status == Delivered { // by Resend
+		return
+	}
 	delivery.NextAttempt = time.Time{}
+	s.attempt(delivery)
 	switch {
-	case s.attempt(delivery).OK():
-		delivery.Status, s.exhausted = Delivered, 0
+	case delivery.Status == Delivered:
+		s.exhausted = 0
 		if s.Duplicate {
 			s.attempt(delivery)
 		}
-	case len(delivery.Attempts) > len(retryWaits):
+	case delivery.retries == len(retryWaits):
 		delivery.Status = Abandoned
 		s.countExhausted()
 	default:
 		delivery.Status = Retrying
-		delivery.NextAttempt = s.d.clock.Now().Add(retryWaits[len(delivery.Attempts)-1])
+		delivery.NextAttempt = s.d.clock.Now().Add(retryWaits[delivery.retries])
+		delivery.retries++
 		s.d.at(delivery.NextAttempt, func() {
 			s.enqueue(func() { s.deliver(delivery) })
 		})
 	}
 }
 
+// Resend makes an attempt outside a delivery's schedule, and waits for the answer.
+func (s *Subscription) Resend(eventID string) (Attempt, error) {
+	s.d.mu.Lock()
+	defer s.d.mu.Unlock()
+	i := slices.IndexFunc(s.history, func(d *Delivery) bool { return d.EventID == eventID })
+	if i < 0 {
+		return Attempt{}, fmt.Errorf("the subscription has had no event %q", eventID)
+	}
+	return s.attempt(s.history[i]), nil
+}
+
 // attempt sends a delivery and records the outcome. It lets go of the lock
 // meanwhile, because the endpoint may call back.
 func (s *Subscription) attempt(delivery *Delivery) Attempt {
 	number := len(delivery.Attempts) + 1
+	a := &Attempt{At: s.d.clock.Now()}
+	s.waiting = append(s.waiting, a)
 	s.d.mu.Unlock()
-	a := Attempt{At: s.d.clock.Now()}
 	began := time.Now()
-	a.StatusCode, a.Err = s.d.sender.post(s.d.ctx, s.URL, delivery, s.Secrets())
+	a.Err = s.d.sender.post(s.d.ctx, s.URL, delivery, s.Secrets(), a)
 	a.Duration = time.Since(began)
-	s.log(delivery, number, a)
+	s.log(delivery, number, *a)
 	s.d.mu.Lock()
 
-	delivery.Attempts = append(delivery.Attempts, a)
-	return a
+	s.waiting = slices.DeleteFunc(s.waiting, func(other *Attempt) bool { return other == a })
+	delivery.Attempts = append(delivery.Attempts, *a)
+	if a.OK() {
+		delivery.Status, delivery.NextAttempt = Delivered, time.Time{}
+	}
+	return *a
 }
 
 func (s *Subscription) log(delivery *Delivery, number int, a Attempt) {

@@ -18,6 +18,11 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
+const keptAnswerBytes = 1 << 10
+
+// ErrHostNotAllowed is the refusal of a host that deliveries may not go to.
+var ErrHostNotAllowed = errors.New("not loopback, and is not among the allowed hosts")
+
 // A Sender posts deliveries to loopback and to the hosts that it was given. It
 // uses no proxy and follows no redirect, since either could lead elsewhere.
 type Sender struct {
@@ -49,20 +54,24 @@ func NewRequest(ctx context.Context, endpoint string, event events.Meta, at time
 	return r, nil
 }
 
-// post signs with the wall clock, whatever the emulator's says, so that a receiver needs no special clock.
-func (s *Sender) post(ctx context.Context, endpoint string, delivery *Delivery, secrets []string) (status int, err error) {
+// post sends a delivery, and notes in a what was sent and answered. It signs with the
+// wall clock, whatever the emulator's says, so that a receiver needs no special clock.
+func (s *Sender) post(ctx context.Context, endpoint string, delivery *Delivery, secrets []string, a *Attempt) error {
 	event := events.Meta{EventID: delivery.EventID, Type: delivery.Type, Raw: []byte(delivery.Body)}
 	r, err := NewRequest(ctx, endpoint, event, time.Now(), secrets...)
 	if err != nil {
-		return 0, err
+		return err
 	}
+	a.Header = r.Header.Clone()
 	answer, err := s.client.Do(r)
 	if err != nil {
-		return 0, withoutURL(err)
+		return withoutURL(err)
 	}
 	defer answer.Body.Close()
-	_, _ = io.CopyN(io.Discard, answer.Body, 64<<10) // only so that the connection can be used again
-	return answer.StatusCode, nil
+	// The status has settled the attempt. The rest is read so that the connection can be used again.
+	body, _ := io.ReadAll(io.LimitReader(answer.Body, 64<<10))
+	a.StatusCode, a.AnswerHeader, a.AnswerBody = answer.StatusCode, answer.Header, string(body[:min(len(body), keptAnswerBytes)])
+	return nil
 }
 
 // withoutURL drops the URL from an error, since it may hold a password or a key.
@@ -76,7 +85,7 @@ func withoutURL(err error) error {
 func (s *Sender) check(endpoint string) error {
 	u, err := url.Parse(endpoint)
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return errors.New("the endpoint must be an http or https URL with a host")
+		return errors.New("the endpoint must be an http or https URL, such as http://localhost:8080/webhooks/bb-sign")
 	}
 	if host := u.Hostname(); !s.allowed(host) && !strings.EqualFold(host, "localhost") {
 		return requireLoopback(host)
@@ -101,7 +110,7 @@ func hostOf(address string) string { return (&url.URL{Host: address}).Hostname()
 
 func requireLoopback(host string) error {
 	if !net.ParseIP(host).IsLoopback() {
-		return fmt.Errorf("host %q is not loopback, and is not among the allowed hosts", host)
+		return fmt.Errorf("host %q is %w", host, ErrHostNotAllowed)
 	}
 	return nil
 }

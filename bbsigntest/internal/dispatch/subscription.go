@@ -41,9 +41,13 @@ type Subscription struct {
 	held      []*Delivery // for reordering
 	queue     []func()    // attempts that are due
 	working   bool
-	exhausted int       // deliveries abandoned in a row
-	nextProbe time.Time // zero while enabled
+	waiting   []*Attempt // those under way, oldest first
+	exhausted int        // deliveries abandoned in a row
 	removed   bool
+
+	// These are zero while it is enabled.
+	disabledAt, nextProbe time.Time
+	dropped               int
 }
 
 // NewSecret returns a random signing secret.
@@ -103,11 +107,13 @@ func (s *Subscription) Remove() {
 func (s *Subscription) Secrets() []string {
 	s.d.mu.Lock()
 	defer s.d.mu.Unlock()
-	if s.d.clock.Now().Before(s.oldSecretEnds) {
+	if s.rotating() {
 		return []string{s.secret, s.oldSecret}
 	}
 	return []string{s.secret}
 }
+
+func (s *Subscription) rotating() bool { return s.d.clock.Now().Before(s.oldSecretEnds) }
 
 // Rotate starts a rotation and returns the new secret.
 func (s *Subscription) Rotate() string {

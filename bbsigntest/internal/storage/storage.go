@@ -18,9 +18,8 @@ import (
 
 // A Bucket makes links to objects and serves them. It is safe for concurrent use.
 type Bucket struct {
-	origin string
-	now    func() time.Time
-	key    []byte
+	now func() time.Time
+	key []byte
 
 	mu      sync.Mutex
 	objects map[string]*Object // by name
@@ -28,18 +27,18 @@ type Bucket struct {
 	faults  []Fault
 }
 
-// New returns a bucket whose links start with origin.
-func New(origin string, now func() time.Time) *Bucket {
-	return &Bucket{origin: origin, now: now, key: []byte(rand.Text()), objects: map[string]*Object{}}
+// New returns an empty bucket.
+func New(now func() time.Time) *Bucket {
+	return &Bucket{now: now, key: []byte(rand.Text()), objects: map[string]*Object{}}
 }
 
-// Link returns a URL that serves o until the given time.
+// Link returns the path and query that serve o until the given time.
 func (b *Bucket) Link(o *Object, until time.Time) string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.objects[o.name] = o
 	expires, epoch := strconv.FormatInt(until.UnixMicro(), 10), strconv.FormatInt(b.epoch, 10)
-	return b.origin + "/" + o.name + "?" + url.Values{
+	return "/" + o.name + "?" + url.Values{
 		"Expires":         {expires},
 		"Epoch":           {epoch},
 		"X-Amz-Signature": {b.sign(o.name, expires, epoch)},
