@@ -1,6 +1,10 @@
 package main_test
 
 import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"runtime"
 	"strings"
@@ -86,4 +90,70 @@ func TestDownloadLeavesNoPartOfAFile(t *testing.T) {
 	entries, err := os.ReadDir(s.dir)
 	require.NoError(t, err)
 	assert.Empty(t, entries)
+}
+
+func TestListSaysWhenOlderEnvelopesMayBeMissing(t *testing.T) {
+	s := newShell(t)
+	s.seed(bbsigntest.Sample{})
+	s.seed(bbsigntest.Sample{})
+	daysAgo := func(n int) string { return time.Now().AddDate(0, 0, -n).Format(time.DateOnly) }
+	for flags, want := range map[string]bool{
+		"": true, "--all --from " + daysAgo(365): true, "--status completed": true,
+		"--from " + daysAgo(7): false, "--status sent": false, "--limit 1": false,
+	} {
+		_, stderr := s.start(strings.Fields("envelopes list " + flags)...).exits(0)
+		assert.Equal(t, want, strings.Contains(stderr, "older than 30 days"), flags)
+	}
+}
+
+// rewriting changes the body of each answer to a path that holds part.
+func rewriting(part string, change func(body string) string) bbsigntest.Option {
+	return bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if !strings.Contains(r.URL.RequestURI(), part) {
+				next.ServeHTTP(w, r)
+				return
+			}
+			answer := httptest.NewRecorder()
+			next.ServeHTTP(answer, r)
+			maps.Copy(w.Header(), answer.Header())
+			w.Header().Del("Content-Length")
+			w.WriteHeader(answer.Code)
+			fmt.Fprint(w, change(answer.Body.String()))
+		})
+	})
+}
+
+func replacing(part, old, replacement string) bbsigntest.Option {
+	return rewriting(part, strings.NewReplacer(old, replacement).Replace)
+}
+
+func TestListShowsTheRestAndNamesAnUnreadableEnvelope(t *testing.T) {
+	s := newShell(t, replacing("/envelopes", `"unit":"7"`, `"unit":7`))
+	good, bad := s.seed(bbsigntest.Sample{}), s.seed(bbsigntest.Sample{Labels: map[string]string{"unit": "7"}})
+	stdout, stderr := s.start("envelopes", "list").exits(1)
+	assert.Contains(t, stdout, good)
+	assert.Contains(t, stderr, bad)
+}
+
+func TestDownloadConfirmsASignedPDF(t *testing.T) {
+	s := newShell(t)
+	id := s.seedSigned(bbsigntest.Sample{})
+	s.srv.CorruptNextDownload()
+	assert.Contains(t, s.ok("envelopes", "download", id, "--json"), `"confirmedBy": "seal"`)
+	verdict, err := s.srv.Client().VerifyDocumentFile(t.Context(), strings.NewReader(s.read("contract.pdf")))
+	require.NoError(t, err)
+	assert.True(t, verdict.Match)
+
+	id = s.seed(bbsigntest.Sample{})
+	require.NoError(t, s.srv.FailSealing(id))
+	require.NoError(t, s.srv.SignAll(id))
+	assert.Contains(t, s.fails("envelopes", "download", id), `sealing failed with "SIGNATURE_IMAGE_UNSAFE"`)
+}
+
+func TestDownloadKeepsAPDFWhoseSealCannotBeRead(t *testing.T) {
+	s := newShell(t, replacing("", "/ByteRange", "/OtherKind"))
+	stdout, stderr := s.start("envelopes", "download", s.seedSigned(bbsigntest.Sample{})).exits(0)
+	assert.Equal(t, "contract.pdf\n", stdout)
+	assert.Contains(t, stderr, "two downloads agree")
 }

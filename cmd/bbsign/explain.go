@@ -9,12 +9,9 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/client"
 )
 
-// withoutGoAdvice drops the client's mentions of options that only a program can pass.
-var withoutGoAdvice = strings.NewReplacer(", or pass client.WithCredentials", "", " or WithEndpoints", "", " or pass one to WithEndpoints", "")
-
-// explain words an error for someone who runs a command and writes no Go.
+// explain adds to an error what someone who runs a command can do about it.
 func explain(err error) string {
-	return strings.TrimSpace(withoutGoAdvice.Replace(err.Error()) + "\n" + advice(err))
+	return strings.TrimSpace(err.Error() + "\n" + advice(err))
 }
 
 // advice says what to do about a failure that any command may meet.
@@ -28,9 +25,15 @@ func advice(err error) string {
 		return "Check --workspace, which also takes a workspace's name."
 	case refusal.Code == client.ErrorCodeQuotaExceeded:
 		return "Waiting does not help: ask bb-sign for a higher quota."
+	case errors.Is(err, client.ErrUnauthorized):
+		return "Check BBSIGN_CLIENT_ID and BBSIGN_CLIENT_SECRET. Rotating a secret in bb-sign ends the old one at once."
 	case errors.Is(err, client.ErrNotFound):
 		return "Check the id with 'bbsign envelopes list': bb-sign also hides what the credential may not read.\n" +
 			"If the list is not found either, check that BBSIGN_BASE_URL has no path such as /api/v1."
+	case refusal.StatusCode == http.StatusNotFound:
+		return "Check BBSIGN_TOKEN_URL, and that BBSIGN_BASE_URL has no path such as /api/v1."
+	case errors.As(err, new(*client.UnreadableError)):
+		return "Run 'bbsign doctor', and report its output: bb-sign may have changed."
 	case refusal.StatusCode == http.StatusConflict:
 		return "The envelope's state does not allow that: see it with 'bbsign envelopes get'."
 	case errors.Is(err, client.ErrArchived):

@@ -16,6 +16,10 @@ func TestAdviceFitsTheRefusal(t *testing.T) {
 	assert.Contains(t, s.fails("envelopes", "get", unknown), "Check the id")
 	assert.Contains(t, s.fails(s.lease("--workspace", unknown)...), "Check --workspace")
 	assert.Contains(t, s.with("BBSIGN_BASE_URL="+s.srv.URL+"/api/v1").fails("envelopes", "list"), "BBSIGN_BASE_URL has no path")
+	assert.Regexp(t, `invalid_client.*\nCheck BBSIGN_CLIENT_ID`, s.with("BBSIGN_CLIENT_SECRET=wrong").fails("envelopes", "list"))
+	assert.Contains(t, s.with("BBSIGN_TOKEN_URL=").fails("envelopes", "list"), "BBSIGN_TOKEN_URL is not set")
+	assert.Contains(t, s.with(`BBSIGN_CLIENT_ID="`+s.srv.ClientID).fails("envelopes", "list"), "BBSIGN_CLIENT_ID has a quote at one end")
+	s.with(`BBSIGN_CLIENT_ID="`+s.srv.ClientID+`"`, `BBSIGN_BASE_URL='`+s.srv.URL+`'`).ok("envelopes", "list")
 	assert.Contains(t, s.fails("envelopes", "cancel", signed), "bbsign envelopes get")
 	assert.Contains(t, s.fails("envelopes", "send", "--from-draft", signed), "bbsign envelopes get")
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -60,18 +61,38 @@ func (l *listing) run(cmd *cobra.Command) error {
 		return err
 	}
 	envelopes, table := []client.Envelope{}, [][]string{row("ID", "STATUS", "SIGNED", "CREATED", "TITLE")}
+	var unreadable []error
+	since, cut := params.FromDate, false // how far back the list goes, and whether --limit ended it
 	for e, err := range c.AllEnvelopes(cmd.Context(), params) {
-		if err != nil {
+		if errors.As(err, new(*client.UnreadableError)) {
+			unreadable = append(unreadable, err)
+			continue
+		} else if err != nil {
 			return err
 		}
-		if !l.all && len(envelopes) == l.limit {
-			defer note(cmd, fmt.Sprintf("These are the newest %d: pass --all or a larger --limit for more.", l.limit))
+		if cut = !l.all && len(envelopes) == l.limit; cut {
+			since = &envelopes[l.limit-1].CreatedAt
 			break
 		}
 		envelopes = append(envelopes, e)
 		table = append(table, row(e.ID, string(e.Status), signedSoFar(e.Signers), localTime(&e.CreatedAt), e.Title))
 	}
-	return show(cmd, envelopes, table...)
+	err = show(cmd, envelopes, table...)
+	if cut {
+		note(cmd, fmt.Sprintf("These are the newest %d: pass --all or a larger --limit for more.", l.limit))
+	}
+	if (params.Status == "" || params.Status.Final()) && (since == nil || time.Since(*since) > listedFor) {
+		noteOlderEnvelopes(cmd)
+	}
+	return errors.Join(append(unreadable, err)...)
+}
+
+// listedFor is how long after its creation a closed envelope is sure to be in the list.
+const listedFor = 30 * 24 * time.Hour
+
+func noteOlderEnvelopes(cmd *cobra.Command) {
+	note(cmd, "Closed envelopes older than 30 days may be missing, because bb-sign very likely drops them from its list.")
+	note(cmd, "Take their ids from your records or its web app, and pass them to 'bbsign envelopes get', 'envelopes download' or 'archive repair'.")
 }
 
 func (l *listing) params() (p client.ListEnvelopesParams, err error) {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -30,16 +28,18 @@ func connectorFlags(cmd *cobra.Command) *connector {
 	return c
 }
 
-func (c *connector) connect(ctx context.Context) (*client.Client, error) {
-	id := strings.TrimSpace(os.Getenv("BBSIGN_CLIENT_ID"))
-	if id == "" {
-		return nil, errors.New("BBSIGN_CLIENT_ID is not set: set it and BBSIGN_CLIENT_SECRET to your API credentials, or to those that 'bbsign emulate' prints")
+func (c *connector) connect(ctx context.Context, opts ...client.Option) (*client.Client, error) {
+	id, err := secret.Source{Variable: "BBSIGN_CLIENT_ID"}.Read()
+	if errors.Is(err, secret.ErrNotSet) {
+		return nil, fmt.Errorf("%w: set it and BBSIGN_CLIENT_SECRET to your API credentials, or to those that 'bbsign emulate' prints", err)
+	} else if err != nil {
+		return nil, err
 	}
 	clientSecret, err := interruptible(ctx, c.clientSecret.Read)
 	if err != nil {
 		return nil, offerFlag(err, "--client-secret-file")
 	}
-	return client.New(client.WithCredentials(id, clientSecret))
+	return client.New(append(opts, client.WithCredentials(id, clientSecret))...)
 }
 
 // offerFlag adds the other way to give a secret that is not set.

@@ -8,9 +8,7 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -78,6 +76,9 @@ func readText(name string) (string, error) {
 }
 
 // assignment is a line of a .env file. Base64 has no text after an equals sign.
+//
+// The libraries for such files do not suit a secret: each cuts it short at a "$" or a "#",
+// and takes the last of two values without a word.
 var assignment = regexp.MustCompile(`^(?:export\s+|set\s+|\$env:)?([A-Z][A-Z0-9_]*|(?i:bbsign_\w+))\s*=\s*([^=\s].*?)(?:\s+#.*)?$`)
 
 // find returns the value that text gives to the variable, or else its only line.
@@ -100,7 +101,7 @@ func (s Source) find(text string) (string, error) {
 	case len(lines) == 0:
 		return "", nil
 	case strings.ContainsRune(text, 0):
-		return "", errNotText
+		return "", setting.ErrNotText
 	case len(lines) > 1:
 		return "", fmt.Errorf("has %d lines, and none is %s=value: keep only the secret", len(lines), s.Variable)
 	case assignment.MatchString(lines[0]) || strings.Contains(strings.ToUpper(lines[0]), s.Variable):
@@ -109,19 +110,11 @@ func (s Source) find(text string) (string, error) {
 	return lines[0], nil
 }
 
-var errNotText = errors.New("has an invisible character or is not UTF-8 text: copy the secret again as bb-sign shows it, without decoding it")
-
-// tidy removes the white space and the quotes around a value.
+// tidy also refuses an empty value.
 func tidy(value string) (string, error) {
-	value, opened, closed := setting.Unquote(strings.TrimSpace(value))
-	value = strings.TrimSpace(value)
-	switch {
-	case value == "":
-		return "", errors.New("is empty")
-	case opened != closed:
-		return "", errors.New("has a quote at one end only: remove it")
-	case strings.ContainsFunc(value, func(r rune) bool { return r == utf8.RuneError || !strconv.IsPrint(r) }):
-		return "", errNotText
+	value, err := setting.Tidy(value)
+	if err == nil && value == "" {
+		err = errors.New("is empty")
 	}
-	return value, nil
+	return value, err
 }

@@ -74,3 +74,12 @@ func TestEnvironment(t *testing.T) {
 	_, err = secret.Source{Variable: name}.Read()
 	require.ErrorIs(t, err, secret.ErrNotSet)
 }
+
+func TestNothingInASecretIsSyntax(t *testing.T) {
+	const odd = `a$HOME#b\n`
+	for _, content := range []string{odd, name + "=" + odd, name + `="` + odd + `" # a note`} {
+		got, err := read(t, content)
+		require.NoError(t, err)
+		assert.Equal(t, odd, got)
+	}
+}
