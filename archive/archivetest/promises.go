@@ -57,7 +57,7 @@ var promises = []struct {
 			}
 			got, err := s.read("a/file")
 			if err == nil && !slices.Contains(versions, got) {
-				return fmt.Errorf("Open gave %s, which nobody wrote", describe(got))
+				return fmt.Errorf("a reader got %s, which nobody wrote", describe(got))
 			}
 			return err
 		})

@@ -8,15 +8,11 @@
 package bucket
 
 import (
-	"cmp"
 	"context"
-	"crypto/md5"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"mime"
-	"path"
 	"strings"
 
 	"gocloud.dev/blob"
@@ -30,20 +26,6 @@ import (
 func New(b *blob.Bucket) archive.Store { return store{b} }
 
 type store struct{ bucket *blob.Bucket }
-
-func (s store) Put(ctx context.Context, name string, content io.ReadSeeker) error {
-	sum := md5.New() // the one hash that every driver takes; it guards against accidents only
-	if _, err := io.Copy(sum, content); err != nil {
-		return err
-	}
-	if _, err := content.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
-	return s.bucket.Upload(ctx, name, content, &blob.WriterOptions{
-		ContentType: cmp.Or(mime.TypeByExtension(path.Ext(name)), "application/octet-stream"),
-		ContentMD5:  sum.Sum(nil),
-	})
-}
 
 func (s store) Open(ctx context.Context, name string) (io.ReadCloser, error) {
 	var file *blob.Reader

@@ -52,11 +52,6 @@ func literal(text string) []byte {
 	return out
 }
 
-// Is reports whether file starts as a PDF does.
-func Is(file []byte) bool {
-	return bytes.HasPrefix(file, []byte("%PDF-"))
-}
-
 var startxref = regexp.MustCompile(`^startxref\s+\d+`)
 
 // Annotate returns a copy of file with a comment for each note at its end. The
