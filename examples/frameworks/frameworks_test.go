@@ -41,25 +41,56 @@ func serveFiber(t *testing.T, h *webhooks.Handler) string {
 	return "http://" + listener.Addr().String()
 }
 
-// gateway turns a request into payload format 2.0, and invokes the function as Lambda does.
-func gateway(t *testing.T, h *webhooks.Handler, inBase64 bool) http.HandlerFunc {
-	function := lambda.NewHandler(frameworks.Lambda(h))
-	return func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		req := aws.APIGatewayV2HTTPRequest{Version: "2.0", Headers: map[string]string{}, Body: string(body), IsBase64Encoded: inBase64}
-		req.RequestContext.HTTP.Method = r.Method
-		for name, values := range r.Header {
-			req.Headers[strings.ToLower(name)] = strings.Join(values, ",")
+// A trigger is what AWS hands a function for a request with this body.
+type trigger func(r *http.Request, body string) ([]byte, error)
+
+func functionURL(r *http.Request, body string) ([]byte, error) {
+	req := aws.APIGatewayV2HTTPRequest{Version: "2.0", Headers: joined(r.Header, strings.ToLower), Body: body}
+	req.RequestContext.HTTP.Method = r.Method
+	return json.Marshal(req)
+}
+
+func restAPI(r *http.Request, body string) ([]byte, error) {
+	return json.Marshal(aws.APIGatewayProxyRequest{
+		HTTPMethod: r.Method, Headers: joined(r.Header, strings.ToUpper), MultiValueHeaders: r.Header, Body: body,
+	})
+}
+
+func loadBalancer(multiValue bool) trigger {
+	return func(r *http.Request, body string) ([]byte, error) {
+		req := aws.ALBTargetGroupRequest{HTTPMethod: r.Method, Body: base64.StdEncoding.EncodeToString([]byte(body)), IsBase64Encoded: true}
+		req.RequestContext.ELB.TargetGroupArn = "arn"
+		if multiValue {
+			req.MultiValueHeaders = r.Header
+		} else {
+			req.Headers = joined(r.Header, strings.ToLower)
 		}
-		if inBase64 {
-			req.Body = base64.StdEncoding.EncodeToString(body)
-		}
-		payload, _ := json.Marshal(req)
-		result, err := function.Invoke(r.Context(), payload)
-		var resp aws.APIGatewayV2HTTPResponse
-		if assert.NoError(t, errors.Join(err, json.Unmarshal(result, &resp))) {
-			w.WriteHeader(resp.StatusCode)
-		}
+		return json.Marshal(req)
+	}
+}
+
+func joined(header http.Header, spell func(string) string) map[string]string {
+	headers := map[string]string{}
+	for name, values := range header {
+		headers[spell(name)] = strings.Join(values, ",")
+	}
+	return headers
+}
+
+// behind invokes the function for each request, as Lambda does.
+func behind(trigger trigger) func(*testing.T, *webhooks.Handler) string {
+	return func(t *testing.T, h *webhooks.Handler) string {
+		function := lambda.NewHandler(frameworks.Lambda(h))
+		return serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			payload, _ := trigger(r, string(body))
+			result, err := function.Invoke(r.Context(), payload)
+			var resp aws.ALBTargetGroupResponse
+			if assert.NoError(t, errors.Join(err, json.Unmarshal(result, &resp))) {
+				assert.Equal(t, strings.Contains(string(payload), "targetGroupArn"), resp.StatusDescription != "")
+				w.WriteHeader(resp.StatusCode)
+			}
+		}))
 	}
 }
 
@@ -67,12 +98,14 @@ func TestEachReceiver(t *testing.T) {
 	gin.SetMode(gin.TestMode)
 	type handler = *webhooks.Handler
 	for name, start := range map[string]func(*testing.T, handler) string{
-		"chi":            func(t *testing.T, h handler) string { return serve(t, frameworks.Chi(h)) },
-		"Gin":            func(t *testing.T, h handler) string { return serve(t, frameworks.Gin(h)) },
-		"Echo":           func(t *testing.T, h handler) string { return serve(t, frameworks.Echo(h)) },
-		"Fiber":          serveFiber,
-		"Lambda":         func(t *testing.T, h handler) string { return serve(t, gateway(t, h, false)) },
-		"Lambda, base64": func(t *testing.T, h handler) string { return serve(t, gateway(t, h, true)) },
+		"chi":                                  func(t *testing.T, h handler) string { return serve(t, frameworks.Chi(h)) },
+		"Gin":                                  func(t *testing.T, h handler) string { return serve(t, frameworks.Gin(h)) },
+		"Echo":                                 func(t *testing.T, h handler) string { return serve(t, frameworks.Echo(h)) },
+		"Fiber":                                serveFiber,
+		"Lambda, function URL":                 behind(functionURL),
+		"Lambda, REST API":                     behind(restAPI),
+		"Lambda, ALB":                          behind(loadBalancer(false)),
+		"Lambda, ALB with multi-value headers": behind(loadBalancer(true)),
 	} {
 		t.Run(name, func(t *testing.T) {
 			const secret = "the secret"
@@ -109,9 +142,9 @@ func TestEachReceiver(t *testing.T) {
 	}
 }
 
-func TestLambdaNamesAnotherPayloadFormat(t *testing.T) {
+func TestLambdaNamesAnEventThatIsNoRequest(t *testing.T) {
 	h, err := webhooks.NewHandler("the secret", webhooks.Callbacks{})
 	require.NoError(t, err)
-	_, err = lambda.NewHandler(frameworks.Lambda(h)).Invoke(t.Context(), []byte(`{"httpMethod":"POST","body":"{}"}`))
-	require.ErrorContains(t, err, "payload format 2.0")
+	_, err = lambda.NewHandler(frameworks.Lambda(h)).Invoke(t.Context(), []byte(`{"id":"evt_1","type":"envelope.sent"}`))
+	require.ErrorContains(t, err, "proxy integration")
 }

@@ -1,39 +1,87 @@
 package frameworks
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
-
-	aws "github.com/aws/aws-lambda-go/events"
 
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
-// Lambda returns the function to give to lambda.Start, for a function URL or an API
-// Gateway HTTP API with payload format 2.0.
+// A LambdaRequest has what is needed of a request from a function URL, API Gateway's
+// HTTP and REST APIs, or an Application Load Balancer.
+type LambdaRequest struct {
+	HTTPMethod        string
+	Headers           map[string]string
+	MultiValueHeaders map[string][]string
+	Body              string
+	IsBase64Encoded   bool
+	RequestContext    struct {
+		HTTP struct{ Method string }
+		ELB  *struct{}
+	}
+}
+
+// A LambdaResponse is an answer that all of those accept.
+type LambdaResponse struct {
+	StatusCode        int                 `json:"statusCode"`
+	StatusDescription string              `json:"statusDescription,omitempty"`
+	Headers           map[string]string   `json:"headers,omitzero"`
+	MultiValueHeaders map[string][]string `json:"multiValueHeaders,omitzero"`
+	IsBase64Encoded   bool                `json:"isBase64Encoded"`
+}
+
+// Lambda returns the function to give to lambda.Start.
 //
 // Each instance has its own memory of event ids, so callbacks see more repeats than on
 // a server. Give NewHandler a WithTimeout below the function's own timeout.
-func Lambda(h *webhooks.Handler) func(context.Context, aws.APIGatewayV2HTTPRequest) (aws.APIGatewayV2HTTPResponse, error) {
-	return func(ctx context.Context, req aws.APIGatewayV2HTTPRequest) (aws.APIGatewayV2HTTPResponse, error) {
-		if req.Version != "2.0" {
-			return aws.APIGatewayV2HTTPResponse{}, errors.New("the request is not in payload format 2.0: use a function URL, or set the integration's payloadFormatVersion")
-		}
-		if req.RequestContext.HTTP.Method != http.MethodPost {
-			return aws.APIGatewayV2HTTPResponse{StatusCode: http.StatusMethodNotAllowed}, nil
+func Lambda(h *webhooks.Handler) func(context.Context, LambdaRequest) (LambdaResponse, error) {
+	return func(ctx context.Context, req LambdaRequest) (LambdaResponse, error) {
+		switch cmp.Or(req.HTTPMethod, req.RequestContext.HTTP.Method) {
+		case http.MethodPost:
+		case "":
+			return LambdaResponse{}, errors.New("the event is not an HTTP request: API Gateway needs a Lambda proxy integration")
+		default:
+			return req.answer(http.StatusMethodNotAllowed), nil
 		}
 		body := []byte(req.Body)
 		if req.IsBase64Encoded {
 			var err error
 			if body, err = base64.StdEncoding.DecodeString(req.Body); err != nil {
-				return aws.APIGatewayV2HTTPResponse{}, err
+				return LambdaResponse{}, err
 			}
 		}
-		// This payload format has header names in lower case.
-		err := h.Receive(ctx, req.Headers[strings.ToLower(webhooks.SignatureHeader)], body)
-		return aws.APIGatewayV2HTTPResponse{StatusCode: webhooks.StatusCode(err)}, nil
+		return req.answer(webhooks.StatusCode(h.Receive(ctx, req.signature(), body))), nil
 	}
+}
+
+// signature finds the header in any letter case, since a REST API keeps the sender's.
+func (req LambdaRequest) signature() string {
+	header := http.Header{}
+	for name, value := range req.Headers {
+		header.Set(name, value)
+	}
+	for name, values := range req.MultiValueHeaders {
+		header.Set(name, strings.Join(values, ","))
+	}
+	return header.Get(webhooks.SignatureHeader)
+}
+
+func (req LambdaRequest) answer(status int) LambdaResponse {
+	resp := LambdaResponse{StatusCode: status}
+	if req.RequestContext.ELB == nil {
+		return resp
+	}
+	// A load balancer also wants the status in words, and headers in the form that it sent.
+	resp.StatusDescription = fmt.Sprint(status, " ", http.StatusText(status))
+	if req.MultiValueHeaders != nil {
+		resp.MultiValueHeaders = map[string][]string{}
+	} else {
+		resp.Headers = map[string]string{}
+	}
+	return resp
 }
