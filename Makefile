@@ -1,5 +1,5 @@
 # The modules whose tests need no server, and those that only CI also runs.
-MODULES := . openapi inbox cmd/bbsign
+MODULES := . openapi inbox archive/bucket otelbbsign cmd/bbsign examples/leases
 EXTRA_MODULES := examples/frameworks e2e
 
 GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-v2.15.0
@@ -7,7 +7,7 @@ GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-v2.15.0
 # each runs a command in each of some modules, and stops at the first failure.
 each = for module in $(1); do echo "== $$module"; (cd $$module && $(2)) || exit; done
 
-.PHONY: help test test-extra race lint tidy-check generate generate-check bench
+.PHONY: help test test-extra race lint tidy-check pin generate generate-check bench
 
 help: ## List the tasks
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-16s%s\n", $$1, $$2}'
@@ -25,7 +25,10 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on source and tests
 	@$(call each,$(MODULES) $(EXTRA_MODULES),go vet ./... && $(GOLANGCI_LINT) run)
 
 tidy-check: ## Fail if a go.mod or go.sum is not tidy
-	@$(call each,$(MODULES) $(EXTRA_MODULES),go mod tidy -diff)
+	@$(call each,$(MODULES) $(EXTRA_MODULES),$(CURDIR)/.ci/from-checkout go mod tidy -diff)
+
+pin: ## Make the modules that users install require the code that is committed here
+	.ci/pin
 
 generate: ## Generate code from the contract
 	go generate ./...

@@ -1,6 +1,7 @@
 package install_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,9 +15,12 @@ func TestWhatEachPackageLinks(t *testing.T) {
 		thirdParty int
 		ours       []string // the public packages that it may import
 	}{
-		{"events", 2, nil},
-		{"webhooks", 2, []string{"events"}},
-		{"client", 7, []string{"events"}},
+		{"events", 4, nil},
+		{"seal", 1, nil},
+		{"webhooks", 4, []string{"events"}},
+		{"client", 11, []string{"events", "seal"}},
+		{"send", 12, []string{"client", "events", "seal"}},
+		{"archive", 12, []string{"client", "events", "seal"}},
 	} {
 		list := func(format string) []string {
 			lines := strings.Fields(checkout(t).run(t, "go", "list", "-deps", "-f", format, "./"+tc.pkg))
@@ -41,7 +45,7 @@ func TestWhatTheRootRequires(t *testing.T) {
 	assert.Empty(t, root.Replace)
 	assert.Empty(t, root.Tool)
 	for _, r := range root.Require {
-		assert.NotRegexp(t, `riverqueue|sqlite|jackc|lib/pq|kin-openapi|oapi-codegen/oapi-codegen|go-chi|gin-gonic|labstack|gofiber|aws-lambda|golangci`, r.Mod.Path)
+		assert.NotRegexp(t, `riverqueue|sqlite|jackc|lib/pq|kin-openapi|oapi-codegen/oapi-codegen|go-chi|gin-gonic|labstack|gofiber|aws|gocloud|opentelemetry|cobra|excelize|golangci`, r.Mod.Path)
 	}
 }
 
@@ -49,7 +53,8 @@ func TestBuildsForOtherSystemsWithoutCgo(t *testing.T) {
 	for _, target := range [][]string{{"GOOS=windows", "GOARCH=amd64"}, {"GOOS=darwin", "GOARCH=arm64"}} {
 		s := checkout(t)
 		s.env = append([]string{"CGO_ENABLED=0"}, target...)
-		s.run(t, "go", "build", "./...")
-		s.run(t, "go", "-C", "inbox", "build", "./...")
+		for _, folder := range published {
+			s.run(t, "go", "-C", folder, "build", "-o", os.DevNull, "./...")
+		}
 	}
 }

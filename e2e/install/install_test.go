@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,10 +17,10 @@ import (
 	"golang.org/x/mod/zip"
 )
 
-const (
-	sdk   = "github.com/binary-bridges-co/bb-sign-go"
-	inbox = sdk + "/inbox"
-)
+const sdk = "github.com/binary-bridges-co/bb-sign-go"
+
+// published has the folders of the modules that users import or install.
+var published = []string{".", "inbox", "archive/bucket", "otelbbsign", "cmd/bbsign"}
 
 // A shell runs commands in a folder, with some variables set.
 type shell struct {
@@ -53,25 +54,14 @@ func readGoMod(t *testing.T, folder string) *modfile.File {
 	return file
 }
 
-// pinnedRoot returns the version of the root module that inbox requires.
-func pinnedRoot(t *testing.T) string {
-	t.Helper()
-	for _, r := range readGoMod(t, "inbox").Require {
-		if r.Mod.Path == sdk {
-			return r.Mod.Version
-		}
-	}
-	require.FailNow(t, "inbox does not require the root module")
-	return ""
-}
-
 // outside is a shell with a module cache of its own. It needs no network: the modules
 // that ours require come from the usual cache, which is filled first.
 func outside(t *testing.T, firstProxy string, env ...string) shell {
 	t.Helper()
 	here := checkout(t)
-	here.run(t, "go", "mod", "download")
-	here.run(t, "go", "-C", "inbox", "mod", "download")
+	for _, folder := range published {
+		here.run(t, ".ci/from-checkout", "env", "GOWORK=off", "go", "-C", folder, "mod", "download")
+	}
 	proxies := firstProxy + "file://" + filepath.ToSlash(here.run(t, "go", "env", "GOMODCACHE")) + "/cache/download"
 	return shell{env: append(env,
 		"GOMODCACHE="+t.TempDir(), "GOBIN="+t.TempDir(), "TMPDIR="+t.TempDir(), "GOPROXY="+proxies, "GOSUMDB=off",
@@ -102,38 +92,56 @@ func useTheSDK(t *testing.T, s shell) {
 	s.run(t, "go", "install", sdk+"/cmd/bbsign@latest")
 	assert.Regexp(t, `v\d+\.\d+\.\d+`, s.run(t, filepath.Join(s.run(t, "go", "env", "GOBIN"), "bbsign"), "--version"))
 
-	// Getting inbox alone proves that the root it requires exists and is enough.
+	// Getting a library alone proves that the root it requires exists and is enough.
 	s = s.withProgram(t, "testdata/inboxprogram/main.go")
-	s.run(t, "go", "get", inbox+"/inboxsqlite")
+	s.run(t, "go", "get", sdk+"/inbox/inboxsqlite")
 	assert.Equal(t, "processed evt_1", s.run(t, "go", "run", "."))
+	for _, library := range []string{sdk + "/archive/bucket", sdk + "/otelbbsign"} {
+		s.dir = t.TempDir()
+		s.run(t, "go", "mod", "init", "example.com/app")
+		s.run(t, "go", "get", library)
+		s.run(t, "go", "build", library)
+	}
+}
+
+// publish puts a module into the folder of a module proxy, with the siblings that it requires.
+func publish(t *testing.T, proxy string, m module.Version, revision string) {
+	t.Helper()
+	here, base := checkout(t), filepath.Join(proxy, m.Path, "@v", m.Version)
+	if _, err := os.Stat(base + ".zip"); err == nil {
+		return
+	}
+	folder := strings.TrimPrefix(strings.TrimPrefix(m.Path, sdk), "/")
+	goMod := here.run(t, "git", "show", revision+":"+path.Join(folder, "go.mod")) + "\n"
+	var archive bytes.Buffer
+	require.NoError(t, zip.CreateFromVCS(&archive, m, here.dir, revision, folder))
+	files := map[string]string{base + ".zip": archive.String(), base + ".mod": goMod, base + ".info": `{"Version":"` + m.Version + `"}`}
+	if revision == "HEAD" {
+		files[filepath.Join(filepath.Dir(base), "list")] = m.Version
+	}
+	require.NoError(t, os.MkdirAll(filepath.Dir(base), 0o700))
+	for name, content := range files {
+		require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
+	}
+
+	file, err := modfile.Parse("go.mod", []byte(goMod), nil)
+	require.NoError(t, err)
+	for _, r := range file.Require {
+		if sibling, ours := strings.CutPrefix(r.Mod.Path, sdk); ours {
+			pinned, err := module.PseudoVersionRev(r.Mod.Version)
+			if err != nil {
+				pinned = strings.TrimPrefix(sibling+"/"+r.Mod.Version, "/") // a tag
+			}
+			publish(t, proxy, r.Mod, pinned)
+		}
+	}
 }
 
 func TestInstallFromAModuleZip(t *testing.T) {
-	const version = "v0.0.1"
-	here, proxy := checkout(t), t.TempDir()
-	publish := func(path, version, revision, subdir string) {
-		base := filepath.Join(proxy, path, "@v", version)
-		require.NoError(t, os.MkdirAll(filepath.Dir(base), 0o700))
-		var archive bytes.Buffer
-		require.NoError(t, zip.CreateFromVCS(&archive, module.Version{Path: path, Version: version}, here.dir, revision, subdir))
-		for name, content := range map[string]string{
-			base + ".zip":  archive.String(),
-			base + ".mod":  here.run(t, "git", "show", revision+":"+filepath.ToSlash(filepath.Join(subdir, "go.mod"))) + "\n",
-			base + ".info": `{"Version":"` + version + `"}`,
-			filepath.Join(filepath.Dir(base), "list"): version,
-		} {
-			require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
-		}
+	proxy := t.TempDir()
+	for _, folder := range published {
+		publish(t, proxy, module.Version{Path: path.Join(sdk, folder), Version: "v0.999.0"}, "HEAD")
 	}
-	pinned := pinnedRoot(t)
-	revision, err := module.PseudoVersionRev(pinned)
-	if err != nil {
-		revision = pinned // a tag
-	}
-	publish(sdk, pinned, revision, "")
-	publish(sdk, version, "HEAD", "")
-	publish(inbox, version, "HEAD", "inbox")
-
 	useTheSDK(t, outside(t, "file://"+filepath.ToSlash(proxy)+","))
 }
 
