@@ -24,38 +24,38 @@ var fieldsOfAgreementCopy = []jsonx.Field{
 }
 
 func (v *AgreementCopy) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfAgreementCopy, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.AgreementType, d)
-		case 1:
-			return jsonx.Time(&v.ArchiveRetainUntil, d)
-		case 2:
-			return jsonx.String(&v.Content, d)
-		case 3:
-			return jsonx.String(&v.ContentSHA256, d)
-		case 4:
-			return jsonx.String(&v.ContentType, d)
-		case 5:
-			return jsonx.String(&v.ID, d)
-		case 6:
-			return jsonx.String(&v.Language, d)
-		case 7:
-			return jsonx.String(&v.OrgID, d)
-		case 8:
-			return jsonx.Time(&v.PublishedAt, d)
-		case 9:
-			return v.PublishedBy.decode(d)
-		case 10:
-			return jsonx.Pointer(&v.RetiredAt, d, jsonx.Time)
-		case 11:
-			return jsonx.String(&v.Scope, d)
-		case 12:
-			return jsonx.String(&v.Status, d)
-		case 13:
-			return jsonx.Int(&v.Version, d)
+	return d.Object(fieldsOfAgreementCopy, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "agreementType":
+			return 0, jsonx.String(&v.AgreementType, d)
+		case "archiveRetainUntil":
+			return 1, jsonx.Time(&v.ArchiveRetainUntil, d)
+		case "content":
+			return 2, jsonx.String(&v.Content, d)
+		case "contentSha256":
+			return 3, jsonx.String(&v.ContentSHA256, d)
+		case "contentType":
+			return 4, jsonx.String(&v.ContentType, d)
+		case "id":
+			return 5, jsonx.String(&v.ID, d)
+		case "language":
+			return 6, jsonx.String(&v.Language, d)
+		case "orgId":
+			return 7, jsonx.String(&v.OrgID, d)
+		case "publishedAt":
+			return 8, jsonx.Time(&v.PublishedAt, d)
+		case "publishedBy":
+			return 9, v.PublishedBy.decode(d)
+		case "retiredAt":
+			return 10, jsonx.Pointer(&v.RetiredAt, d, jsonx.Time)
+		case "scope":
+			return 11, jsonx.String(&v.Scope, d)
+		case "status":
+			return 12, jsonx.String(&v.Status, d)
+		case "version":
+			return 13, jsonx.Int(&v.Version, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -66,16 +66,16 @@ var fieldsOfAgreementPublisher = []jsonx.Field{
 }
 
 func (v *AgreementPublisher) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfAgreementPublisher, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.DisplayName, d)
-		case 1:
-			return jsonx.String(&v.OrgID, d)
-		case 2:
-			return jsonx.String(&v.Type, d)
+	return d.Object(fieldsOfAgreementPublisher, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "displayName":
+			return 0, jsonx.String(&v.DisplayName, d)
+		case "orgId":
+			return 1, jsonx.String(&v.OrgID, d)
+		case "type":
+			return 2, jsonx.String(&v.Type, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -87,18 +87,18 @@ var fieldsOfAuditCoverage = []jsonx.Field{
 }
 
 func (v *AuditCoverage) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfAuditCoverage, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Int(&v.FullRows, d)
-		case 1:
-			return jsonx.Pointer(&v.LastPartialAt, d, jsonx.Time)
-		case 2:
-			return jsonx.String(&v.Level, d)
-		case 3:
-			return jsonx.Int(&v.PartialRows, d)
+	return d.Object(fieldsOfAuditCoverage, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "fullRows":
+			return 0, jsonx.Int(&v.FullRows, d)
+		case "lastPartialAt":
+			return 1, jsonx.Pointer(&v.LastPartialAt, d, jsonx.Time)
+		case "level":
+			return 2, jsonx.String(&v.Level, d)
+		case "partialRows":
+			return 3, jsonx.Int(&v.PartialRows, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -108,14 +108,14 @@ var fieldsOfChainHead = []jsonx.Field{
 }
 
 func (v *ChainHead) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfChainHead, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.Hash, d)
-		case 1:
-			return jsonx.Int(&v.Seq, d)
+	return d.Object(fieldsOfChainHead, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "hash":
+			return 0, jsonx.String(&v.Hash, d)
+		case "seq":
+			return 1, jsonx.Int(&v.Seq, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -128,20 +128,20 @@ var fieldsOfDocumentFile = []jsonx.Field{
 }
 
 func (v *DocumentFile) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfDocumentFile, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Pointer(&v.ArchivesAt, d, jsonx.Time)
-		case 1:
-			return jsonx.String(&v.Availability, d)
-		case 2:
-			return jsonx.Pointer(&v.AvailableUntil, d, jsonx.Time)
-		case 3:
-			return jsonx.Time(&v.DeletesAt, d)
-		case 4:
-			return jsonx.Bool(&v.Restorable, d)
+	return d.Object(fieldsOfDocumentFile, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "archivesAt":
+			return 0, jsonx.Pointer(&v.ArchivesAt, d, jsonx.Time)
+		case "availability":
+			return 1, jsonx.String(&v.Availability, d)
+		case "availableUntil":
+			return 2, jsonx.Pointer(&v.AvailableUntil, d, jsonx.Time)
+		case "deletesAt":
+			return 3, jsonx.Time(&v.DeletesAt, d)
+		case "restorable":
+			return 4, jsonx.Bool(&v.Restorable, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -154,20 +154,20 @@ var fieldsOfDocumentInfo = []jsonx.Field{
 }
 
 func (v *DocumentInfo) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfDocumentInfo, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.DownloadURL, d)
-		case 1:
-			return jsonx.String(&v.Filename, d)
-		case 2:
-			return jsonx.String(&v.ID, d)
-		case 3:
-			return jsonx.String(&v.SHA256, d)
-		case 4:
-			return jsonx.List(&v.SignaturePlacements, d, (*SignerSignaturePlacement).decode)
+	return d.Object(fieldsOfDocumentInfo, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "downloadUrl":
+			return 0, jsonx.String(&v.DownloadURL, d)
+		case "filename":
+			return 1, jsonx.String(&v.Filename, d)
+		case "id":
+			return 2, jsonx.String(&v.ID, d)
+		case "sha256":
+			return 3, jsonx.String(&v.SHA256, d)
+		case "signaturePlacements":
+			return 4, jsonx.List(&v.SignaturePlacements, d, (*SignerSignaturePlacement).decode)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -179,18 +179,18 @@ var fieldsOfAttachedDocument = []jsonx.Field{
 }
 
 func (v *AttachedDocument) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfAttachedDocument, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.ContentType, d)
-		case 1:
-			return jsonx.String(&v.Filename, d)
-		case 2:
-			return jsonx.String(&v.ID, d)
-		case 3:
-			return jsonx.String(&v.OriginalSHA256, d)
+	return d.Object(fieldsOfAttachedDocument, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "contentType":
+			return 0, jsonx.String(&v.ContentType, d)
+		case "filename":
+			return 1, jsonx.String(&v.Filename, d)
+		case "id":
+			return 2, jsonx.String(&v.ID, d)
+		case "originalSha256":
+			return 3, jsonx.String(&v.OriginalSHA256, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -202,18 +202,18 @@ var fieldsOfRestoreResult = []jsonx.Field{
 }
 
 func (v *RestoreResult) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfRestoreResult, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.Availability, d)
-		case 1:
-			return jsonx.Pointer(&v.AvailableUntil, d, jsonx.Time)
-		case 2:
-			return jsonx.String(&v.RequestID, d)
-		case 3:
-			return jsonx.List(&v.Restores, d, (*DocumentRestoreStarted).decode)
+	return d.Object(fieldsOfRestoreResult, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "availability":
+			return 0, jsonx.String(&v.Availability, d)
+		case "availableUntil":
+			return 1, jsonx.Pointer(&v.AvailableUntil, d, jsonx.Time)
+		case "requestId":
+			return 2, jsonx.String(&v.RequestID, d)
+		case "restores":
+			return 3, jsonx.List(&v.Restores, d, (*DocumentRestoreStarted).decode)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -225,18 +225,18 @@ var fieldsOfDocumentRestoreStarted = []jsonx.Field{
 }
 
 func (v *DocumentRestoreStarted) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfDocumentRestoreStarted, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Bool(&v.AlreadyInProgress, d)
-		case 1:
-			return jsonx.String(&v.DocumentID, d)
-		case 2:
-			return jsonx.String(&v.Kind, d)
-		case 3:
-			return jsonx.String(&v.RestoreID, d)
+	return d.Object(fieldsOfDocumentRestoreStarted, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "alreadyInProgress":
+			return 0, jsonx.Bool(&v.AlreadyInProgress, d)
+		case "documentId":
+			return 1, jsonx.String(&v.DocumentID, d)
+		case "kind":
+			return 2, jsonx.String(&v.Kind, d)
+		case "restoreId":
+			return 3, jsonx.String(&v.RestoreID, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -251,24 +251,24 @@ var fieldsOfDocument = []jsonx.Field{
 }
 
 func (v *Document) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfDocument, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.DownloadURL, d)
-		case 1:
-			return jsonx.String(&v.Filename, d)
-		case 2:
-			return jsonx.String(&v.ID, d)
-		case 3:
-			return v.Original.decode(d)
-		case 4:
-			return jsonx.String(&v.OriginalSHA256, d)
-		case 5:
-			return jsonx.Pointer(&v.Signed, d, (*DocumentFile).decode)
-		case 6:
-			return jsonx.String(&v.SignedURL, d)
+	return d.Object(fieldsOfDocument, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "downloadUrl":
+			return 0, jsonx.String(&v.DownloadURL, d)
+		case "filename":
+			return 1, jsonx.String(&v.Filename, d)
+		case "id":
+			return 2, jsonx.String(&v.ID, d)
+		case "original":
+			return 3, v.Original.decode(d)
+		case "originalSha256":
+			return 4, jsonx.String(&v.OriginalSHA256, d)
+		case "signed":
+			return 5, jsonx.Pointer(&v.Signed, d, (*DocumentFile).decode)
+		case "signedUrl":
+			return 6, jsonx.String(&v.SignedURL, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -297,52 +297,52 @@ var fieldsOfEnvelope = []jsonx.Field{
 }
 
 func (v *Envelope) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfEnvelope, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Bool(&v.Archived, d)
-		case 1:
-			return jsonx.Pointer(&v.ArchivedAt, d, jsonx.Time)
-		case 2:
-			return jsonx.Time(&v.CreatedAt, d)
-		case 3:
-			return jsonx.String(&v.CreatedBy, d)
-		case 4:
-			return jsonx.Int(&v.DocumentCount, d)
-		case 5:
-			return jsonx.Pointer(&v.ExpiresAt, d, jsonx.Time)
-		case 6:
-			return jsonx.String(&v.ID, d)
-		case 7:
-			return jsonx.Map(&v.Labels, d)
-		case 8:
-			return jsonx.String(&v.Message, d)
-		case 9:
-			return jsonx.String(&v.OrgID, d)
-		case 10:
-			return jsonx.Bool(&v.OTPRequired, d)
-		case 11:
-			return jsonx.List(&v.RestoresInProgress, d, (*RestoreInProgress).decode)
-		case 12:
-			return v.Retention.decode(d)
-		case 13:
-			return jsonx.Bool(&v.SequentialSigning, d)
-		case 14:
-			return jsonx.List(&v.Signers, d, (*Signer).decode)
-		case 15:
-			return jsonx.Pointer(&v.StampFailure, d, (*EnvelopeStampFailure).decode)
-		case 16:
-			return jsonx.List(&v.StampWarnings, d, (*EnvelopeStampWarning).decode)
-		case 17:
-			return jsonx.String(&v.Status, d)
-		case 18:
-			return jsonx.String(&v.Title, d)
-		case 19:
-			return jsonx.String(&v.WorkspaceID, d)
-		case 20:
-			return jsonx.String(&v.WorkspaceName, d)
+	return d.Object(fieldsOfEnvelope, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "archived":
+			return 0, jsonx.Bool(&v.Archived, d)
+		case "archivedAt":
+			return 1, jsonx.Pointer(&v.ArchivedAt, d, jsonx.Time)
+		case "createdAt":
+			return 2, jsonx.Time(&v.CreatedAt, d)
+		case "createdBy":
+			return 3, jsonx.String(&v.CreatedBy, d)
+		case "documentCount":
+			return 4, jsonx.Int(&v.DocumentCount, d)
+		case "expiresAt":
+			return 5, jsonx.Pointer(&v.ExpiresAt, d, jsonx.Time)
+		case "id":
+			return 6, jsonx.String(&v.ID, d)
+		case "labels":
+			return 7, jsonx.Map(&v.Labels, d)
+		case "message":
+			return 8, jsonx.String(&v.Message, d)
+		case "orgId":
+			return 9, jsonx.String(&v.OrgID, d)
+		case "otpRequired":
+			return 10, jsonx.Bool(&v.OTPRequired, d)
+		case "restoresInProgress":
+			return 11, jsonx.List(&v.RestoresInProgress, d, (*RestoreInProgress).decode)
+		case "retention":
+			return 12, v.Retention.decode(d)
+		case "sequentialSigning":
+			return 13, jsonx.Bool(&v.SequentialSigning, d)
+		case "signers":
+			return 14, jsonx.List(&v.Signers, d, (*Signer).decode)
+		case "stampFailure":
+			return 15, jsonx.Pointer(&v.StampFailure, d, (*EnvelopeStampFailure).decode)
+		case "stampWarnings":
+			return 16, jsonx.List(&v.StampWarnings, d, (*EnvelopeStampWarning).decode)
+		case "status":
+			return 17, jsonx.String(&v.Status, d)
+		case "title":
+			return 18, jsonx.String(&v.Title, d)
+		case "workspaceId":
+			return 19, jsonx.String(&v.WorkspaceID, d)
+		case "workspaceName":
+			return 20, jsonx.String(&v.WorkspaceName, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -352,14 +352,14 @@ var fieldsOfEnvelopeRetention = []jsonx.Field{
 }
 
 func (v *EnvelopeRetention) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfEnvelopeRetention, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Pointer(&v.ArchivesAt, d, jsonx.Time)
-		case 1:
-			return jsonx.Time(&v.DeletesAt, d)
+	return d.Object(fieldsOfEnvelopeRetention, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "archivesAt":
+			return 0, jsonx.Pointer(&v.ArchivesAt, d, jsonx.Time)
+		case "deletesAt":
+			return 1, jsonx.Time(&v.DeletesAt, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -372,20 +372,20 @@ var fieldsOfEnvelopeStampFailure = []jsonx.Field{
 }
 
 func (v *EnvelopeStampFailure) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfEnvelopeStampFailure, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Int(&v.Attempts, d)
-		case 1:
-			return jsonx.String(&v.Code, d)
-		case 2:
-			return jsonx.String(&v.Detail, d)
-		case 3:
-			return jsonx.Time(&v.FailedAt, d)
-		case 4:
-			return jsonx.String(&v.SignerID, d)
+	return d.Object(fieldsOfEnvelopeStampFailure, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "attempts":
+			return 0, jsonx.Int(&v.Attempts, d)
+		case "code":
+			return 1, jsonx.String(&v.Code, d)
+		case "detail":
+			return 2, jsonx.String(&v.Detail, d)
+		case "failedAt":
+			return 3, jsonx.Time(&v.FailedAt, d)
+		case "signerId":
+			return 4, jsonx.String(&v.SignerID, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -398,20 +398,20 @@ var fieldsOfEnvelopeStampWarning = []jsonx.Field{
 }
 
 func (v *EnvelopeStampWarning) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfEnvelopeStampWarning, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Time(&v.At, d)
-		case 1:
-			return jsonx.String(&v.Code, d)
-		case 2:
-			return jsonx.String(&v.Detail, d)
-		case 3:
-			return jsonx.String(&v.SignerID, d)
-		case 4:
-			return jsonx.String(&v.SignerName, d)
+	return d.Object(fieldsOfEnvelopeStampWarning, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "at":
+			return 0, jsonx.Time(&v.At, d)
+		case "code":
+			return 1, jsonx.String(&v.Code, d)
+		case "detail":
+			return 2, jsonx.String(&v.Detail, d)
+		case "signerId":
+			return 3, jsonx.String(&v.SignerID, d)
+		case "signerName":
+			return 4, jsonx.String(&v.SignerName, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -426,24 +426,24 @@ var fieldsOfEnvelopeStats = []jsonx.Field{
 }
 
 func (v *EnvelopeStats) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfEnvelopeStats, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Int(&v.Cancelled, d)
-		case 1:
-			return jsonx.Int(&v.Completed, d)
-		case 2:
-			return jsonx.Int(&v.Draft, d)
-		case 3:
-			return jsonx.Int(&v.Expired, d)
-		case 4:
-			return jsonx.Int(&v.InProgress, d)
-		case 5:
-			return jsonx.Int(&v.Sent, d)
-		case 6:
-			return jsonx.Int(&v.Total, d)
+	return d.Object(fieldsOfEnvelopeStats, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "cancelled":
+			return 0, jsonx.Int(&v.Cancelled, d)
+		case "completed":
+			return 1, jsonx.Int(&v.Completed, d)
+		case "draft":
+			return 2, jsonx.Int(&v.Draft, d)
+		case "expired":
+			return 3, jsonx.Int(&v.Expired, d)
+		case "inProgress":
+			return 4, jsonx.Int(&v.InProgress, d)
+		case "sent":
+			return 5, jsonx.Int(&v.Sent, d)
+		case "total":
+			return 6, jsonx.Int(&v.Total, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -456,20 +456,20 @@ var fieldsOfEvidenceLinks = []jsonx.Field{
 }
 
 func (v *EvidenceLinks) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfEvidenceLinks, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.AuditTrailSHA256, d)
-		case 1:
-			return jsonx.String(&v.AuditTrailURL, d)
-		case 2:
-			return jsonx.String(&v.DownloadURL, d)
-		case 3:
-			return jsonx.String(&v.SHA256, d)
-		case 4:
-			return jsonx.Time(&v.URLExpiresAt, d)
+	return d.Object(fieldsOfEvidenceLinks, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "auditTrailSha256":
+			return 0, jsonx.String(&v.AuditTrailSHA256, d)
+		case "auditTrailUrl":
+			return 1, jsonx.String(&v.AuditTrailURL, d)
+		case "downloadUrl":
+			return 2, jsonx.String(&v.DownloadURL, d)
+		case "sha256":
+			return 3, jsonx.String(&v.SHA256, d)
+		case "urlExpiresAt":
+			return 4, jsonx.Time(&v.URLExpiresAt, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -488,32 +488,32 @@ var fieldsOfEvidenceCertificate = []jsonx.Field{
 }
 
 func (v *EvidenceCertificate) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfEvidenceCertificate, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Pointer(&v.AuditCoverage, d, (*AuditCoverage).decode)
-		case 1:
-			return jsonx.String(&v.AuditTrailSHA256, d)
-		case 2:
-			return jsonx.Pointer(&v.ChainHead, d, (*ChainHead).decode)
-		case 3:
-			return jsonx.String(&v.EvidenceID, d)
-		case 4:
-			return jsonx.String(&v.FailureReason, d)
-		case 5:
-			return jsonx.Pointer(&v.IssuedAt, d, jsonx.Time)
-		case 6:
-			return jsonx.String(&v.Language, d)
-		case 7:
-			return jsonx.String(&v.SealLevel, d)
-		case 8:
-			return jsonx.String(&v.SealSource, d)
-		case 9:
-			return jsonx.String(&v.SHA256, d)
-		case 10:
-			return jsonx.String(&v.Status, d)
+	return d.Object(fieldsOfEvidenceCertificate, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "auditCoverage":
+			return 0, jsonx.Pointer(&v.AuditCoverage, d, (*AuditCoverage).decode)
+		case "auditTrailSha256":
+			return 1, jsonx.String(&v.AuditTrailSHA256, d)
+		case "chainHead":
+			return 2, jsonx.Pointer(&v.ChainHead, d, (*ChainHead).decode)
+		case "evidenceId":
+			return 3, jsonx.String(&v.EvidenceID, d)
+		case "failureReason":
+			return 4, jsonx.String(&v.FailureReason, d)
+		case "issuedAt":
+			return 5, jsonx.Pointer(&v.IssuedAt, d, jsonx.Time)
+		case "language":
+			return 6, jsonx.String(&v.Language, d)
+		case "sealLevel":
+			return 7, jsonx.String(&v.SealLevel, d)
+		case "sealSource":
+			return 8, jsonx.String(&v.SealSource, d)
+		case "sha256":
+			return 9, jsonx.String(&v.SHA256, d)
+		case "status":
+			return 10, jsonx.String(&v.Status, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -527,22 +527,22 @@ var fieldsOfOTPChallenge = []jsonx.Field{
 }
 
 func (v *OTPChallenge) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfOTPChallenge, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.ChallengeID, d)
-		case 1:
-			return jsonx.Bool(&v.CodeUnusable, d)
-		case 2:
-			return jsonx.Int(&v.ExpiresInSeconds, d)
-		case 3:
-			return jsonx.String(&v.Message, d)
-		case 4:
-			return jsonx.Int(&v.ResendAvailableInSeconds, d)
-		case 5:
-			return jsonx.Bool(&v.Resent, d)
+	return d.Object(fieldsOfOTPChallenge, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "challengeId":
+			return 0, jsonx.String(&v.ChallengeID, d)
+		case "codeUnusable":
+			return 1, jsonx.Bool(&v.CodeUnusable, d)
+		case "expiresInSeconds":
+			return 2, jsonx.Int(&v.ExpiresInSeconds, d)
+		case "message":
+			return 3, jsonx.String(&v.Message, d)
+		case "resendAvailableInSeconds":
+			return 4, jsonx.Int(&v.ResendAvailableInSeconds, d)
+		case "resent":
+			return 5, jsonx.Bool(&v.Resent, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -556,22 +556,22 @@ var fieldsOfEnvelopePage = []jsonx.Field{
 }
 
 func (v *EnvelopePage) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfEnvelopePage, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return v.decodeItems(d)
-		case 1:
-			return jsonx.Int(&v.Page, d)
-		case 2:
-			return jsonx.Int(&v.Size, d)
-		case 3:
-			return jsonx.Bool(&v.TotalCapped, d)
-		case 4:
-			return jsonx.Int(&v.TotalElements, d)
-		case 5:
-			return jsonx.Int(&v.TotalPages, d)
+	return d.Object(fieldsOfEnvelopePage, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "content":
+			return 0, v.decodeItems(d)
+		case "page":
+			return 1, jsonx.Int(&v.Page, d)
+		case "size":
+			return 2, jsonx.Int(&v.Size, d)
+		case "totalCapped":
+			return 3, jsonx.Bool(&v.TotalCapped, d)
+		case "totalElements":
+			return 4, jsonx.Int(&v.TotalElements, d)
+		case "totalPages":
+			return 5, jsonx.Int(&v.TotalPages, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -582,16 +582,16 @@ var fieldsOfQuotaViolation = []jsonx.Field{
 }
 
 func (v *QuotaViolation) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfQuotaViolation, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Int(&v.Current, d)
-		case 1:
-			return jsonx.String(&v.Dimension, d)
-		case 2:
-			return jsonx.Int(&v.Limit, d)
+	return d.Object(fieldsOfQuotaViolation, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "current":
+			return 0, jsonx.Int(&v.Current, d)
+		case "dimension":
+			return 1, jsonx.String(&v.Dimension, d)
+		case "limit":
+			return 2, jsonx.Int(&v.Limit, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -603,18 +603,18 @@ var fieldsOfRestoreInProgress = []jsonx.Field{
 }
 
 func (v *RestoreInProgress) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfRestoreInProgress, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.DocumentID, d)
-		case 1:
-			return jsonx.String(&v.Kind, d)
-		case 2:
-			return jsonx.Time(&v.RequestedAt, d)
-		case 3:
-			return jsonx.String(&v.RestoreID, d)
+	return d.Object(fieldsOfRestoreInProgress, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "documentId":
+			return 0, jsonx.String(&v.DocumentID, d)
+		case "kind":
+			return 1, jsonx.String(&v.Kind, d)
+		case "requestedAt":
+			return 2, jsonx.Time(&v.RequestedAt, d)
+		case "restoreId":
+			return 3, jsonx.String(&v.RestoreID, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -624,14 +624,14 @@ var fieldsOfSendResult = []jsonx.Field{
 }
 
 func (v *SendResult) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfSendResult, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.EnvelopeID, d)
-		case 1:
-			return jsonx.Map(&v.SignerTokens, d)
+	return d.Object(fieldsOfSendResult, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "envelopeId":
+			return 0, jsonx.String(&v.EnvelopeID, d)
+		case "signerTokens":
+			return 1, jsonx.Map(&v.SignerTokens, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -643,18 +643,18 @@ var fieldsOfSignResult = []jsonx.Field{
 }
 
 func (v *SignResult) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfSignResult, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Bool(&v.Completed, d)
-		case 1:
-			return jsonx.String(&v.EnvelopeID, d)
-		case 2:
-			return jsonx.String(&v.Message, d)
-		case 3:
-			return jsonx.Map(&v.SignedDocumentURLs, d)
+	return d.Object(fieldsOfSignResult, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "completed":
+			return 0, jsonx.Bool(&v.Completed, d)
+		case "envelopeId":
+			return 1, jsonx.String(&v.EnvelopeID, d)
+		case "message":
+			return 2, jsonx.String(&v.Message, d)
+		case "signedDocumentUrls":
+			return 3, jsonx.Map(&v.SignedDocumentURLs, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -671,28 +671,28 @@ var fieldsOfSignedCopy = []jsonx.Field{
 }
 
 func (v *SignedCopy) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfSignedCopy, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Bool(&v.Archived, d)
-		case 1:
-			return jsonx.Pointer(&v.AvailableUntil, d, jsonx.Time)
-		case 2:
-			return jsonx.Pointer(&v.DeletesAt, d, jsonx.Time)
-		case 3:
-			return jsonx.List(&v.Documents, d, (*SignedDocumentInfo).decode)
-		case 4:
-			return jsonx.String(&v.EnvelopeID, d)
-		case 5:
-			return jsonx.String(&v.EnvelopeTitle, d)
-		case 6:
-			return jsonx.Bool(&v.RestoreInProgress, d)
-		case 7:
-			return jsonx.Bool(&v.SignedDocumentsReady, d)
-		case 8:
-			return jsonx.String(&v.SignerName, d)
+	return d.Object(fieldsOfSignedCopy, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "archived":
+			return 0, jsonx.Bool(&v.Archived, d)
+		case "availableUntil":
+			return 1, jsonx.Pointer(&v.AvailableUntil, d, jsonx.Time)
+		case "deletesAt":
+			return 2, jsonx.Pointer(&v.DeletesAt, d, jsonx.Time)
+		case "documents":
+			return 3, jsonx.List(&v.Documents, d, (*SignedDocumentInfo).decode)
+		case "envelopeId":
+			return 4, jsonx.String(&v.EnvelopeID, d)
+		case "envelopeTitle":
+			return 5, jsonx.String(&v.EnvelopeTitle, d)
+		case "restoreInProgress":
+			return 6, jsonx.Bool(&v.RestoreInProgress, d)
+		case "signedDocumentsReady":
+			return 7, jsonx.Bool(&v.SignedDocumentsReady, d)
+		case "signerName":
+			return 8, jsonx.String(&v.SignerName, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -703,16 +703,16 @@ var fieldsOfSignedDocumentInfo = []jsonx.Field{
 }
 
 func (v *SignedDocumentInfo) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfSignedDocumentInfo, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.Filename, d)
-		case 1:
-			return jsonx.String(&v.ID, d)
-		case 2:
-			return jsonx.String(&v.SignedDownloadURL, d)
+	return d.Object(fieldsOfSignedDocumentInfo, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "filename":
+			return 0, jsonx.String(&v.Filename, d)
+		case "id":
+			return 1, jsonx.String(&v.ID, d)
+		case "signedDownloadUrl":
+			return 2, jsonx.String(&v.SignedDownloadURL, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -726,22 +726,22 @@ var fieldsOfSigner = []jsonx.Field{
 }
 
 func (v *Signer) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfSigner, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.Email, d)
-		case 1:
-			return jsonx.String(&v.ID, d)
-		case 2:
-			return jsonx.String(&v.Name, d)
-		case 3:
-			return jsonx.Int(&v.SignOrder, d)
-		case 4:
-			return jsonx.Pointer(&v.SignedAt, d, jsonx.Time)
-		case 5:
-			return jsonx.String(&v.Status, d)
+	return d.Object(fieldsOfSigner, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "email":
+			return 0, jsonx.String(&v.Email, d)
+		case "id":
+			return 1, jsonx.String(&v.ID, d)
+		case "name":
+			return 2, jsonx.String(&v.Name, d)
+		case "signOrder":
+			return 3, jsonx.Int(&v.SignOrder, d)
+		case "signedAt":
+			return 4, jsonx.Pointer(&v.SignedAt, d, jsonx.Time)
+		case "status":
+			return 5, jsonx.String(&v.Status, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -754,20 +754,20 @@ var fieldsOfSignerSignaturePlacement = []jsonx.Field{
 }
 
 func (v *SignerSignaturePlacement) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfSignerSignaturePlacement, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Float(&v.Height, d)
-		case 1:
-			return jsonx.Int(&v.Page, d)
-		case 2:
-			return jsonx.Float(&v.Width, d)
-		case 3:
-			return jsonx.Float(&v.X, d)
-		case 4:
-			return jsonx.Float(&v.Y, d)
+	return d.Object(fieldsOfSignerSignaturePlacement, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "height":
+			return 0, jsonx.Float(&v.Height, d)
+		case "page":
+			return 1, jsonx.Int(&v.Page, d)
+		case "width":
+			return 2, jsonx.Float(&v.Width, d)
+		case "x":
+			return 3, jsonx.Float(&v.X, d)
+		case "y":
+			return 4, jsonx.Float(&v.Y, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -782,24 +782,24 @@ var fieldsOfSigningAccess = []jsonx.Field{
 }
 
 func (v *SigningAccess) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfSigningAccess, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Bool(&v.AlreadySigned, d)
-		case 1:
-			return jsonx.List(&v.Documents, d, (*DocumentInfo).decode)
-		case 2:
-			return jsonx.String(&v.EnvelopeID, d)
-		case 3:
-			return jsonx.String(&v.EnvelopeTitle, d)
-		case 4:
-			return jsonx.Bool(&v.RequiresOTP, d)
-		case 5:
-			return jsonx.String(&v.SignerEmail, d)
-		case 6:
-			return jsonx.String(&v.SignerName, d)
+	return d.Object(fieldsOfSigningAccess, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "alreadySigned":
+			return 0, jsonx.Bool(&v.AlreadySigned, d)
+		case "documents":
+			return 1, jsonx.List(&v.Documents, d, (*DocumentInfo).decode)
+		case "envelopeId":
+			return 2, jsonx.String(&v.EnvelopeID, d)
+		case "envelopeTitle":
+			return 3, jsonx.String(&v.EnvelopeTitle, d)
+		case "requiresOtp":
+			return 4, jsonx.Bool(&v.RequiresOTP, d)
+		case "signerEmail":
+			return 5, jsonx.String(&v.SignerEmail, d)
+		case "signerName":
+			return 6, jsonx.String(&v.SignerName, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -813,22 +813,22 @@ var fieldsOfUploadedDocument = []jsonx.Field{
 }
 
 func (v *UploadedDocument) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfUploadedDocument, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.ContentType, d)
-		case 1:
-			return jsonx.Time(&v.CreatedAt, d)
-		case 2:
-			return jsonx.String(&v.Filename, d)
-		case 3:
-			return jsonx.String(&v.ID, d)
-		case 4:
-			return jsonx.String(&v.OriginalSHA256, d)
-		case 5:
-			return jsonx.Int(&v.SizeBytes, d)
+	return d.Object(fieldsOfUploadedDocument, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "contentType":
+			return 0, jsonx.String(&v.ContentType, d)
+		case "createdAt":
+			return 1, jsonx.Time(&v.CreatedAt, d)
+		case "filename":
+			return 2, jsonx.String(&v.Filename, d)
+		case "id":
+			return 3, jsonx.String(&v.ID, d)
+		case "originalSha256":
+			return 4, jsonx.String(&v.OriginalSHA256, d)
+		case "sizeBytes":
+			return 5, jsonx.Int(&v.SizeBytes, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -843,24 +843,24 @@ var fieldsOfFileVerification = []jsonx.Field{
 }
 
 func (v *FileVerification) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfFileVerification, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Pointer(&v.CompletedAt, d, jsonx.Time)
-		case 1:
-			return jsonx.String(&v.DocumentID, d)
-		case 2:
-			return jsonx.String(&v.EnvelopeID, d)
-		case 3:
-			return jsonx.Bool(&v.Match, d)
-		case 4:
-			return jsonx.String(&v.SealCertFingerprint, d)
-		case 5:
-			return jsonx.String(&v.SHA256, d)
-		case 6:
-			return jsonx.List(&v.Signers, d, (*VerifyFileSigner).decode)
+	return d.Object(fieldsOfFileVerification, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "completedAt":
+			return 0, jsonx.Pointer(&v.CompletedAt, d, jsonx.Time)
+		case "documentId":
+			return 1, jsonx.String(&v.DocumentID, d)
+		case "envelopeId":
+			return 2, jsonx.String(&v.EnvelopeID, d)
+		case "match":
+			return 3, jsonx.Bool(&v.Match, d)
+		case "sealCertFingerprint":
+			return 4, jsonx.String(&v.SealCertFingerprint, d)
+		case "sha256":
+			return 5, jsonx.String(&v.SHA256, d)
+		case "signers":
+			return 6, jsonx.List(&v.Signers, d, (*VerifyFileSigner).decode)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -872,18 +872,18 @@ var fieldsOfVerifyFileSigner = []jsonx.Field{
 }
 
 func (v *VerifyFileSigner) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfVerifyFileSigner, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.EmailMasked, d)
-		case 1:
-			return jsonx.String(&v.Name, d)
-		case 2:
-			return jsonx.Int(&v.SealVersion, d)
-		case 3:
-			return jsonx.Pointer(&v.SignedAt, d, jsonx.Time)
+	return d.Object(fieldsOfVerifyFileSigner, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "emailMasked":
+			return 0, jsonx.String(&v.EmailMasked, d)
+		case "name":
+			return 1, jsonx.String(&v.Name, d)
+		case "sealVersion":
+			return 2, jsonx.Int(&v.SealVersion, d)
+		case "signedAt":
+			return 3, jsonx.Pointer(&v.SignedAt, d, jsonx.Time)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -893,14 +893,14 @@ var fieldsOfOTPVerification = []jsonx.Field{
 }
 
 func (v *OTPVerification) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfOTPVerification, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.Message, d)
-		case 1:
-			return jsonx.Bool(&v.Verified, d)
+	return d.Object(fieldsOfOTPVerification, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "message":
+			return 0, jsonx.String(&v.Message, d)
+		case "verified":
+			return 1, jsonx.Bool(&v.Verified, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -915,24 +915,24 @@ var fieldsOfSealVerification = []jsonx.Field{
 }
 
 func (v *SealVerification) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfSealVerification, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.EnvelopeID, d)
-		case 1:
-			return jsonx.String(&v.Message, d)
-		case 2:
-			return jsonx.Int(&v.SealVersion, d)
-		case 3:
-			return jsonx.Pointer(&v.SignedAt, d, jsonx.Time)
-		case 4:
-			return jsonx.String(&v.SignerEmail, d)
-		case 5:
-			return jsonx.String(&v.SignerName, d)
-		case 6:
-			return jsonx.Bool(&v.Valid, d)
+	return d.Object(fieldsOfSealVerification, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "envelopeId":
+			return 0, jsonx.String(&v.EnvelopeID, d)
+		case "message":
+			return 1, jsonx.String(&v.Message, d)
+		case "sealVersion":
+			return 2, jsonx.Int(&v.SealVersion, d)
+		case "signedAt":
+			return 3, jsonx.Pointer(&v.SignedAt, d, jsonx.Time)
+		case "signerEmail":
+			return 4, jsonx.String(&v.SignerEmail, d)
+		case "signerName":
+			return 5, jsonx.String(&v.SignerName, d)
+		case "valid":
+			return 6, jsonx.Bool(&v.Valid, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -946,21 +946,21 @@ var fieldsOfWorkspaceSummary = []jsonx.Field{
 }
 
 func (v *WorkspaceSummary) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfWorkspaceSummary, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Time(&v.CreatedAt, d)
-		case 1:
-			return jsonx.Bool(&v.GroupsReady, d)
-		case 2:
-			return jsonx.String(&v.ID, d)
-		case 3:
-			return jsonx.Bool(&v.IsGeneral, d)
-		case 4:
-			return jsonx.String(&v.Name, d)
-		case 5:
-			return jsonx.String(&v.OrgID, d)
+	return d.Object(fieldsOfWorkspaceSummary, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "createdAt":
+			return 0, jsonx.Time(&v.CreatedAt, d)
+		case "groupsReady":
+			return 1, jsonx.Bool(&v.GroupsReady, d)
+		case "id":
+			return 2, jsonx.String(&v.ID, d)
+		case "isGeneral":
+			return 3, jsonx.Bool(&v.IsGeneral, d)
+		case "name":
+			return 4, jsonx.String(&v.Name, d)
+		case "orgId":
+			return 5, jsonx.String(&v.OrgID, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }

@@ -15,20 +15,20 @@ var fieldsOfWebhookEvent = []jsonx.Field{
 }
 
 func (v *WebhookEvent) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfWebhookEvent, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.APIVersion, d)
-		case 1:
-			return jsonx.Time(&v.CreatedAt, d)
-		case 2:
-			return v.Data.decode(d)
-		case 3:
-			return jsonx.ID(&v.ID, d)
-		case 4:
-			return jsonx.String(&v.Type, d)
+	return d.Object(fieldsOfWebhookEvent, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "apiVersion":
+			return 0, jsonx.String(&v.APIVersion, d)
+		case "createdAt":
+			return 1, jsonx.Time(&v.CreatedAt, d)
+		case "data":
+			return 2, v.Data.decode(d)
+		case "id":
+			return 3, jsonx.ID(&v.ID, d)
+		case "type":
+			return 4, jsonx.String(&v.Type, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -39,16 +39,16 @@ var fieldsOfWebhookEventAuditChainHead = []jsonx.Field{
 }
 
 func (v *WebhookEventAuditChainHead) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfWebhookEventAuditChainHead, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return v.AuditCoverage.decode(d)
-		case 1:
-			return jsonx.String(&v.Hash, d)
-		case 2:
-			return jsonx.Int(&v.Seq, d)
+	return d.Object(fieldsOfWebhookEventAuditChainHead, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "auditCoverage":
+			return 0, v.AuditCoverage.decode(d)
+		case "hash":
+			return 1, jsonx.String(&v.Hash, d)
+		case "seq":
+			return 2, jsonx.Int(&v.Seq, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -62,22 +62,22 @@ var fieldsOfWebhookEventAuditCoverage = []jsonx.Field{
 }
 
 func (v *WebhookEventAuditCoverage) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfWebhookEventAuditCoverage, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Int(&v.FullRows, d)
-		case 1:
-			return jsonx.Pointer(&v.LastPartialAt, d, jsonx.Time)
-		case 2:
-			return jsonx.String(&v.Level, d)
-		case 3:
-			return jsonx.Pointer(&v.MigratedAt, d, jsonx.Time)
-		case 4:
-			return jsonx.Int(&v.PartialRows, d)
-		case 5:
-			return jsonx.List(&v.Reasons, d, jsonx.String)
+	return d.Object(fieldsOfWebhookEventAuditCoverage, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "fullRows":
+			return 0, jsonx.Int(&v.FullRows, d)
+		case "lastPartialAt":
+			return 1, jsonx.Pointer(&v.LastPartialAt, d, jsonx.Time)
+		case "level":
+			return 2, jsonx.String(&v.Level, d)
+		case "migratedAt":
+			return 3, jsonx.Pointer(&v.MigratedAt, d, jsonx.Time)
+		case "partialRows":
+			return 4, jsonx.Int(&v.PartialRows, d)
+		case "reasons":
+			return 5, jsonx.List(&v.Reasons, d, jsonx.String)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -96,30 +96,30 @@ var fieldsOfWebhookEventData = []jsonx.Field{
 
 func (v *WebhookEventData) decode(d *jsonx.Decoder) *jsonx.Error {
 	v.SignedDocumentsStatus = "READY"
-	return d.Object(fieldsOfWebhookEventData, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Pointer(&v.AuditChainHead, d, (*WebhookEventAuditChainHead).decode)
-		case 1:
-			return jsonx.Pointer(&v.Document, d, (*WebhookEventRestoredDocument).decode)
-		case 2:
-			return jsonx.List(&v.Documents, d, (*WebhookEventDocument).decode)
-		case 3:
-			return jsonx.String(&v.DocumentsPath, d)
-		case 4:
-			return v.Envelope.decode(d)
-		case 5:
-			return jsonx.Pointer(&v.EvidenceCertificate, d, (*WebhookEventEvidenceCertificate).decode)
-		case 6:
-			return jsonx.String(&v.EvidenceStatus, d)
-		case 7:
-			return jsonx.Pointer(&v.Retention, d, (*WebhookEventRetention).decode)
-		case 8:
-			return jsonx.String(&v.SignedDocumentsStatus, d)
-		case 9:
-			return jsonx.Pointer(&v.Signer, d, (*WebhookEventSigner).decode)
+	return d.Object(fieldsOfWebhookEventData, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "auditChainHead":
+			return 0, jsonx.Pointer(&v.AuditChainHead, d, (*WebhookEventAuditChainHead).decode)
+		case "document":
+			return 1, jsonx.Pointer(&v.Document, d, (*WebhookEventRestoredDocument).decode)
+		case "documents":
+			return 2, jsonx.List(&v.Documents, d, (*WebhookEventDocument).decode)
+		case "documentsPath":
+			return 3, jsonx.String(&v.DocumentsPath, d)
+		case "envelope":
+			return 4, v.Envelope.decode(d)
+		case "evidenceCertificate":
+			return 5, jsonx.Pointer(&v.EvidenceCertificate, d, (*WebhookEventEvidenceCertificate).decode)
+		case "evidenceStatus":
+			return 6, jsonx.String(&v.EvidenceStatus, d)
+		case "retention":
+			return 7, jsonx.Pointer(&v.Retention, d, (*WebhookEventRetention).decode)
+		case "signedDocumentsStatus":
+			return 8, jsonx.String(&v.SignedDocumentsStatus, d)
+		case "signer":
+			return 9, jsonx.Pointer(&v.Signer, d, (*WebhookEventSigner).decode)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -131,18 +131,18 @@ var fieldsOfWebhookEventDocument = []jsonx.Field{
 }
 
 func (v *WebhookEventDocument) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfWebhookEventDocument, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.ID(&v.DocumentID, d)
-		case 1:
-			return jsonx.String(&v.Filename, d)
-		case 2:
-			return jsonx.String(&v.OriginalSHA256, d)
-		case 3:
-			return jsonx.String(&v.SignedSHA256, d)
+	return d.Object(fieldsOfWebhookEventDocument, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "documentId":
+			return 0, jsonx.ID(&v.DocumentID, d)
+		case "filename":
+			return 1, jsonx.String(&v.Filename, d)
+		case "originalSha256":
+			return 2, jsonx.String(&v.OriginalSHA256, d)
+		case "signedSha256":
+			return 3, jsonx.String(&v.SignedSHA256, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -155,20 +155,20 @@ var fieldsOfWebhookEventEnvelope = []jsonx.Field{
 }
 
 func (v *WebhookEventEnvelope) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfWebhookEventEnvelope, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Time(&v.CreatedAt, d)
-		case 1:
-			return jsonx.Pointer(&v.ExpiresAt, d, jsonx.Time)
-		case 2:
-			return jsonx.ID(&v.ID, d)
-		case 3:
-			return jsonx.String(&v.Status, d)
-		case 4:
-			return jsonx.String(&v.Title, d)
+	return d.Object(fieldsOfWebhookEventEnvelope, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "createdAt":
+			return 0, jsonx.Time(&v.CreatedAt, d)
+		case "expiresAt":
+			return 1, jsonx.Pointer(&v.ExpiresAt, d, jsonx.Time)
+		case "id":
+			return 2, jsonx.ID(&v.ID, d)
+		case "status":
+			return 3, jsonx.String(&v.Status, d)
+		case "title":
+			return 4, jsonx.String(&v.Title, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -181,20 +181,20 @@ var fieldsOfWebhookEventEvidenceCertificate = []jsonx.Field{
 }
 
 func (v *WebhookEventEvidenceCertificate) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfWebhookEventEvidenceCertificate, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.AuditTrailSHA256, d)
-		case 1:
-			return jsonx.String(&v.DownloadPath, d)
-		case 2:
-			return jsonx.ID(&v.EvidenceID, d)
-		case 3:
-			return jsonx.String(&v.Language, d)
-		case 4:
-			return jsonx.String(&v.SHA256, d)
+	return d.Object(fieldsOfWebhookEventEvidenceCertificate, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "auditTrailSha256":
+			return 0, jsonx.String(&v.AuditTrailSHA256, d)
+		case "downloadPath":
+			return 1, jsonx.String(&v.DownloadPath, d)
+		case "evidenceId":
+			return 2, jsonx.ID(&v.EvidenceID, d)
+		case "language":
+			return 3, jsonx.String(&v.Language, d)
+		case "sha256":
+			return 4, jsonx.String(&v.SHA256, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -208,22 +208,22 @@ var fieldsOfWebhookEventRestoredDocument = []jsonx.Field{
 }
 
 func (v *WebhookEventRestoredDocument) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfWebhookEventRestoredDocument, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Pointer(&v.AvailableUntil, d, jsonx.Time)
-		case 1:
-			return jsonx.String(&v.DownloadPath, d)
-		case 2:
-			return jsonx.ID(&v.ID, d)
-		case 3:
-			return jsonx.String(&v.Kind, d)
-		case 4:
-			return jsonx.String(&v.Outcome, d)
-		case 5:
-			return jsonx.String(&v.Reason, d)
+	return d.Object(fieldsOfWebhookEventRestoredDocument, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "availableUntil":
+			return 0, jsonx.Pointer(&v.AvailableUntil, d, jsonx.Time)
+		case "downloadPath":
+			return 1, jsonx.String(&v.DownloadPath, d)
+		case "id":
+			return 2, jsonx.ID(&v.ID, d)
+		case "kind":
+			return 3, jsonx.String(&v.Kind, d)
+		case "outcome":
+			return 4, jsonx.String(&v.Outcome, d)
+		case "reason":
+			return 5, jsonx.String(&v.Reason, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -233,14 +233,14 @@ var fieldsOfWebhookEventRetention = []jsonx.Field{
 }
 
 func (v *WebhookEventRetention) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfWebhookEventRetention, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.Pointer(&v.ArchivesAt, d, jsonx.Time)
-		case 1:
-			return jsonx.Time(&v.DeletesAt, d)
+	return d.Object(fieldsOfWebhookEventRetention, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "archivesAt":
+			return 0, jsonx.Pointer(&v.ArchivesAt, d, jsonx.Time)
+		case "deletesAt":
+			return 1, jsonx.Time(&v.DeletesAt, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }
 
@@ -255,23 +255,23 @@ var fieldsOfWebhookEventSigner = []jsonx.Field{
 }
 
 func (v *WebhookEventSigner) decode(d *jsonx.Decoder) *jsonx.Error {
-	return d.Object(fieldsOfWebhookEventSigner, func(field int) *jsonx.Error {
-		switch field {
-		case 0:
-			return jsonx.String(&v.AuthMethod, d)
-		case 1:
-			return jsonx.String(&v.Email, d)
-		case 2:
-			return jsonx.ID(&v.ID, d)
-		case 3:
-			return jsonx.String(&v.Name, d)
-		case 4:
-			return jsonx.Int(&v.SignOrder, d)
-		case 5:
-			return jsonx.Pointer(&v.SignedAt, d, jsonx.Time)
-		case 6:
-			return jsonx.String(&v.Status, d)
+	return d.Object(fieldsOfWebhookEventSigner, func(name []byte) (int, *jsonx.Error) {
+		switch string(name) {
+		case "authMethod":
+			return 0, jsonx.String(&v.AuthMethod, d)
+		case "email":
+			return 1, jsonx.String(&v.Email, d)
+		case "id":
+			return 2, jsonx.ID(&v.ID, d)
+		case "name":
+			return 3, jsonx.String(&v.Name, d)
+		case "signOrder":
+			return 4, jsonx.Int(&v.SignOrder, d)
+		case "signedAt":
+			return 5, jsonx.Pointer(&v.SignedAt, d, jsonx.Time)
+		case "status":
+			return 6, jsonx.String(&v.Status, d)
 		}
-		return nil
+		return jsonx.Unknown, nil
 	})
 }

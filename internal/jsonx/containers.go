@@ -18,21 +18,28 @@ type Field struct {
 // MaxFields is how many fields [Decoder.Object] can keep track of.
 const MaxFields = 64
 
-// Object reads an object, calling read with the index of each field that it meets.
-// It returns the first fault in a required field. A fault in an optional one is a [Skip].
-func (d *Decoder) Object(fields []Field, read func(field int) *Error) *Error {
+// Unknown is the index of a field that is not in the contract.
+const Unknown = -1
+
+// Object reads an object. For each member it calls read, which either reads the value
+// and returns the field's index, or returns [Unknown].
+//
+// Object returns the first fault in a required field. A fault in an optional one is a [Skip].
+func (d *Decoder) Object(fields []Field, read func(name []byte) (int, *Error)) *Error {
+	if d.jx.Next() != jx.Object {
+		return d.mismatch("an object")
+	}
 	var first *Error
 	var seen uint64
-	if fault := d.members(func(key []byte) {
-		i := find(fields, key)
-		if i < 0 {
-			d.check(d.jx.Skip())
-			return
-		}
+	members, err := d.jx.ObjIter()
+	for d.check(err); !d.invalid && members.Next(); {
 		mark := len(d.skips)
-		fault := read(i)
-		if fault == errNull {
-			return
+		i, fault := read(members.Key())
+		if i == Unknown {
+			i, fault = d.inAnotherCase(fields, members.Key(), read)
+		}
+		if i == Unknown || fault == errNull {
+			continue
 		}
 		seen |= 1 << i
 		if fault != nil && !fields[i].Required {
@@ -44,25 +51,28 @@ func (d *Decoder) Object(fields []Field, read func(field int) *Error) *Error {
 		if fault != nil && first == nil {
 			first = fault.in(fields[i].Name)
 		}
-	}); fault != nil || first != nil {
-		return cmp.Or(fault, first)
 	}
-	for i, field := range fields {
-		if field.Required && seen&(1<<i) == 0 {
-			return Missing(field.Name)
+	if d.check(members.Err()); first != nil {
+		return first
+	}
+	for i := range fields {
+		if seen&(1<<i) == 0 && fields[i].Required {
+			return Missing(fields[i].Name)
 		}
 	}
 	return nil
 }
 
-// find prefers an exact name, and else ignores letter case, as encoding/json does.
-func find(fields []Field, key []byte) int {
-	for i := range fields {
-		if name := fields[i].Name; len(name) == len(key) && name[0] == key[0] && name == string(key) {
-			return i
+// inAnotherCase reads a member whose name differs from a field's only in letter case,
+// as encoding/json does. It skips any other.
+func (d *Decoder) inAnotherCase(fields []Field, name []byte, read func([]byte) (int, *Error)) (int, *Error) {
+	for _, field := range fields {
+		if strings.EqualFold(field.Name, string(name)) {
+			return read([]byte(field.Name))
 		}
 	}
-	return slices.IndexFunc(fields, func(f Field) bool { return strings.EqualFold(f.Name, string(key)) })
+	d.check(d.jx.Skip())
+	return Unknown, nil
 }
 
 // placeSkips puts the skips from mark on below name.
@@ -72,31 +82,18 @@ func (d *Decoder) placeSkips(mark int, name string) {
 	}
 }
 
-func (d *Decoder) members(read func(key []byte)) *Error {
-	if fault := d.expect(jx.Object, "an object"); fault != nil {
-		return fault
-	}
-	d.check(d.jx.ObjBytes(func(_ *jx.Decoder, key []byte) error {
-		read(key)
-		return nil
-	}))
-	return nil
-}
-
 // Items reads an array, calling read for each item up to the first fault. Null is
 // an empty array.
 func (d *Decoder) Items(read func(index int) *Error) *Error {
-	switch fault := d.expect(jx.Array, "an array"); {
-	case fault == errNull:
-		return nil
-	case fault != nil:
-		return fault
+	if d.jx.Next() != jx.Array {
+		return unlessNull(d.mismatch("an array"))
 	}
 	var first *Error
-	index := -1
-	d.check(d.jx.Arr(func(*jx.Decoder) error {
-		if index++; first != nil {
-			return d.jx.Skip()
+	items, err := d.jx.ArrIter()
+	for index := 0; d.check(err) && !d.invalid && items.Next(); index++ {
+		if first != nil {
+			d.check(d.jx.Skip())
+			continue
 		}
 		mark := len(d.skips)
 		if fault := read(index); fault != nil {
@@ -105,9 +102,16 @@ func (d *Decoder) Items(read func(index int) *Error) *Error {
 		if len(d.skips) > mark {
 			d.placeSkips(mark, strconv.Itoa(index))
 		}
-		return nil
-	}))
+	}
+	d.check(items.Err())
 	return first
+}
+
+func unlessNull(fault *Error) *Error {
+	if fault == errNull {
+		return nil
+	}
+	return fault
 }
 
 // List reads an array into a slice. One bad item spoils it all.
@@ -131,22 +135,23 @@ func List[T any](dst *[]T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
 
 // Map reads an object of strings. Null is an empty map.
 func Map(dst *map[string]string, d *Decoder) *Error {
-	var first *Error
+	*dst = nil
+	if d.jx.Next() != jx.Object {
+		return unlessNull(d.mismatch("an object"))
+	}
+	var bad *Error
 	entries := map[string]string{}
-	fault := d.members(func(key []byte) {
+	d.check(d.jx.ObjBytes(func(_ *jx.Decoder, key []byte) error {
 		var value string
-		if fault := String(&value, d); fault != nil && fault != errNull {
-			first = &Error{Problem: "has a value that " + fault.Problem}
-		}
+		bad = cmp.Or(bad, unlessNull(String(&value, d)))
 		entries[d.keep(key)] = value
-	})
-	if *dst = entries; fault != nil || first != nil {
-		*dst = nil
-	}
-	if fault == errNull {
 		return nil
+	}))
+	if bad != nil {
+		return &Error{Problem: "has a value that " + bad.Problem}
 	}
-	return cmp.Or(fault, first)
+	*dst = entries
+	return nil
 }
 
 // Pointer reads a value that is nil when it is null or spoiled.

@@ -6,6 +6,7 @@
 package jsonx
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -51,14 +52,14 @@ type Skip struct {
 
 // A Decoder reads one body.
 type Decoder struct {
-	jx      jx.Decoder
-	invalid bool // the syntax is broken
-	skips   []Skip
+	jx         jx.Decoder
+	invalid    bool // the syntax is broken
+	surrogates bool // the body may have escapes from \ud800 on
+	skips      []Skip
 
 	// Strings are cut from blocks, which spares each an allocation of its own.
 	block     strings.Builder
 	blockSize int
-	unescaped []byte
 }
 
 // maxBlock is the most memory that one short string can keep alive.
@@ -70,6 +71,7 @@ func NewDecoder(body []byte) *Decoder {
 		body = []byte(string([]rune(string(body)))) // U+FFFD for each bad byte, as in encoding/json
 	}
 	d := &Decoder{blockSize: min(len(body)/2, maxBlock)}
+	d.surrogates = bytes.Contains(body, []byte(`\ud`)) || bytes.Contains(body, []byte(`\uD`))
 	d.jx.ResetBytes(body)
 	return d
 }
@@ -92,13 +94,10 @@ func (d *Decoder) check(err error) bool {
 	return err == nil
 }
 
-// expect leaves the next value unread if it is of the wanted kind, and else skips it.
-func (d *Decoder) expect(kind jx.Type, description string) *Error {
-	next := d.jx.Next()
-	if next == kind {
-		return nil
-	}
-	if d.check(d.jx.Skip()); next == jx.Null {
+// mismatch skips a value that is not of the wanted kind.
+func (d *Decoder) mismatch(description string) *Error {
+	null := d.jx.Next() == jx.Null
+	if d.check(d.jx.Skip()); null {
 		return errNull
 	}
 	return isNot(description)

@@ -5,15 +5,14 @@ import (
 	"encoding/json"
 	"strconv"
 	"time"
-	"unicode/utf8"
 
 	"github.com/go-faster/jx"
 )
 
 // raw returns the next value as it is written, if it is of the wanted kind.
 func (d *Decoder) raw(kind jx.Type, description string) ([]byte, *Error) {
-	if fault := d.expect(kind, description); fault != nil {
-		return nil, fault
+	if d.jx.Next() != kind {
+		return nil, d.mismatch(description)
 	}
 	raw, err := d.jx.Raw()
 	if !d.check(err) {
@@ -24,22 +23,27 @@ func (d *Decoder) raw(kind jx.Type, description string) ([]byte, *Error) {
 
 // text returns the content of the next string, which is valid until the next read.
 func (d *Decoder) text(description string) ([]byte, *Error) {
-	raw, fault := d.raw(jx.String, description)
-	if fault != nil {
-		return nil, fault
+	if d.jx.Next() != jx.String {
+		return nil, d.mismatch(description)
 	}
-	if bytes.IndexByte(raw, '\\') < 0 {
-		return raw[1 : len(raw)-1], nil
+	if d.surrogates {
+		return d.textWithSurrogates(), nil
 	}
-	var err error
-	d.unescaped, err = jx.DecodeBytes(raw).StrAppend(d.unescaped[:0])
-	if d.check(err) && bytes.ContainsRune(d.unescaped, utf8.RuneError) {
-		// After half a surrogate pair, jx also spoils a whole pair that follows.
-		var text string
-		d.check(json.Unmarshal(raw, &text))
-		return []byte(text), nil
+	text, err := d.jx.StrBytes()
+	d.check(err)
+	return text, nil
+}
+
+// textWithSurrogates leaves escapes to encoding/json. After half a surrogate pair, such
+// as a cut emoji, jx would also spoil a whole pair that follows.
+func (d *Decoder) textWithSurrogates() []byte {
+	raw, err := d.jx.Raw()
+	if d.check(err) && bytes.IndexByte(raw, '\\') < 0 {
+		return raw[1 : len(raw)-1]
 	}
-	return d.unescaped, nil
+	var text string
+	d.check(json.Unmarshal(raw, &text))
+	return []byte(text)
 }
 
 // set stores a scalar. Null leaves the destination as it is, as in encoding/json.
