@@ -71,15 +71,14 @@ const maxSkipsLogged = 20
 
 // decodeItems reads the page's content, and sets aside each envelope that has a fault.
 func (p *EnvelopePage) decodeItems(d *jsonx.Decoder) *jsonx.Error {
-	p.Content, p.Unreadable = []Envelope{}, nil
-	return d.Items(func(int) *jsonx.Error {
-		var e Envelope
-		if fault := e.decode(d); fault != nil {
-			p.Unreadable = append(p.Unreadable, &UnreadableError{ID: e.ID, Err: fault})
-		} else {
-			p.Content = append(p.Content, e)
+	p.Unreadable = nil
+	return jsonx.List(&p.Content, d, func(e *Envelope, d *jsonx.Decoder) *jsonx.Error {
+		fault := e.decode(d)
+		if fault == nil {
+			return nil
 		}
-		return nil
+		p.Unreadable = append(p.Unreadable, &UnreadableError{ID: e.ID, Err: fault})
+		return jsonx.Drop
 	})
 }
 

@@ -20,7 +20,7 @@ func fixture(t testing.TB, eventType events.Type) []byte {
 }
 
 // edited returns a fixture with the first occurrence of old replaced.
-func edited(t *testing.T, eventType events.Type, old, replacement string) []byte {
+func edited(t testing.TB, eventType events.Type, old, replacement string) []byte {
 	t.Helper()
 	body := string(fixture(t, eventType))
 	require.Contains(t, body, old)

@@ -32,7 +32,8 @@ func (d *Decoder) Object(fields []Field, read func(name []byte) (int, *Error)) *
 	var first *Error
 	var seen uint64
 	members, err := d.jx.ObjIter()
-	for d.check(err); !d.invalid && members.Next(); {
+	d.check(err)
+	for !d.invalid && members.Next() {
 		mark := len(d.skips)
 		i, fault := read(members.Key())
 		if i == Unknown {
@@ -82,53 +83,47 @@ func (d *Decoder) placeSkips(mark int, name string) {
 	}
 }
 
-// Items reads an array, calling read for each item up to the first fault. Null is
-// an empty array.
-func (d *Decoder) Items(read func(index int) *Error) *Error {
+// Drop is what an item's reader returns to have [List] leave that item out.
+var Drop = &Error{Problem: "was left out"}
+
+// List reads an array. One bad item spoils it all. Null is an empty array.
+func List[T any](dst *[]T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
+	*dst = nil
 	if d.jx.Next() != jx.Array {
 		return unlessNull(d.mismatch("an array"))
 	}
 	var first *Error
+	list := []T{}
 	items, err := d.jx.ArrIter()
-	for index := 0; d.check(err) && !d.invalid && items.Next(); index++ {
+	d.check(err)
+	for index := 0; !d.invalid && items.Next(); index++ {
 		if first != nil {
 			d.check(d.jx.Skip())
 			continue
 		}
-		mark := len(d.skips)
-		if fault := read(index); fault != nil {
-			first = fault.in(strconv.Itoa(index))
+		n, mark := len(list), len(d.skips)
+		if n == cap(list) {
+			list = slices.Grow(list, max(n, 2))
 		}
-		if len(d.skips) > mark {
+		list = list[:n+1]
+		switch fault := read(&list[n], d); {
+		case fault == Drop:
+			list, d.skips = slices.Delete(list, n, n+1), d.skips[:mark]
+		case fault != nil:
+			first = fault.in(strconv.Itoa(index))
+		case len(d.skips) > mark:
 			d.placeSkips(mark, strconv.Itoa(index))
 		}
 	}
-	d.check(items.Err())
+	if d.check(items.Err()); first == nil {
+		*dst = list
+	}
 	return first
 }
 
 func unlessNull(fault *Error) *Error {
 	if fault == errNull {
 		return nil
-	}
-	return fault
-}
-
-// List reads an array into a slice. One bad item spoils it all.
-func List[T any](dst *[]T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
-	var items []T
-	if d.jx.Next() == jx.Array {
-		items = []T{}
-	}
-	fault := d.Items(func(i int) *Error {
-		if i == cap(items) {
-			items = slices.Grow(items, max(i, 2))
-		}
-		items = items[:i+1]
-		return read(&items[i], d)
-	})
-	if *dst = items; fault != nil {
-		*dst = nil
 	}
 	return fault
 }

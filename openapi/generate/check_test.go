@@ -1,0 +1,48 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/stretchr/testify/require"
+)
+
+func TestWhatTheTemplatesCannotExpressIsRefused(t *testing.T) {
+	source, err := os.ReadFile("../" + contractFile)
+	require.NoError(t, err)
+	checkEdited := func(old, replacement string) error {
+		require.Contains(t, string(source), old)
+		contract, err := openapi3.NewLoader().LoadFromData([]byte(strings.Replace(string(source), old, replacement, 1)))
+		require.NoError(t, err)
+		return check(contract)
+	}
+	require.NoError(t, checkEdited("", ""))
+
+	const parameter, field, requestField = "        - name: page\n", "        documentCount:", "        linkTtlHours:"
+	withParameter := func(p string) error { return checkEdited(parameter, "        - "+p+"\n"+parameter) }
+	withField := func(f string) error { return checkEdited(field, "        "+f+"\n"+field) }
+	for want, err := range map[string]error{
+		"parameter X-Key: a header parameter":     withParameter("{name: X-Key, in: header, required: true, schema: {type: string}}"),
+		"parameter slug: a path parameter must":   withParameter("{name: slug, in: path, required: true, schema: {type: string}}"),
+		"parameter mine: a query parameter must":  withParameter("{name: mine, in: query, required: true, schema: {type: boolean}}"),
+		"parameter ids: a query parameter must":   withParameter("{name: ids, in: query, schema: {type: array, items: {type: string}}}"),
+		"parameter from: only a string can be":    withParameter("{name: from, in: query, required: true, schema: {type: integer, format: int32}}"),
+		"parameter depth: only a string can have": withParameter("{name: depth, in: query, schema: {type: integer, format: int32, default: 1}}"),
+		"either: it must refer":                   withField("either: {oneOf: [{type: string}, {type: boolean}]}"),
+		"day: it must refer":                      withField("day: {type: string, format: date}"),
+		"counts: an inline object":                withField("counts: {type: object, additionalProperties: {type: boolean}}"),
+		"grid: items must be":                     withField("grid: {type: array, items: {type: array, items: {type: string}}}"),
+		"head: an optional object":                withField("head: {$ref: '#/components/schemas/ChainHead'}"),
+		"spec: requests":                          withField("spec: {allOf: [{$ref: '#/components/schemas/CreateSignerSpec'}]}"),
+		"remind: an optional boolean":             checkEdited(requestField, "        remind: {type: boolean}\n"+requestField),
+		"listEnvelopes, response 200: it must be": checkEdited("application/json", "text/csv"),
+		"listEnvelopes: it must have 2xx":         checkEdited("        '401':", "        '204': {description: None.}\n        '401':"),
+		"envelope.voided: it has no row":          checkEdited("        - envelope.sent\n", "        - envelope.sent\n        - envelope.voided\n"),
+		"witness is not in WebhookEventData":      checkEdited("required: [envelope, signer]", "required: [envelope, witness]"),
+		"a required part must be an object":       checkEdited("required: [envelope, signer]", "required: [envelope, documents]"),
+	} {
+		require.ErrorContains(t, err, want)
+	}
+}
