@@ -3,6 +3,8 @@
 package events
 
 import (
+	"cmp"
+
 	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
@@ -95,7 +97,7 @@ var fieldsOfWebhookEventData = []jsonx.Field{
 }
 
 func (v *WebhookEventData) decode(d *jsonx.Decoder) *jsonx.Error {
-	v.SignedDocumentsStatus = "READY"
+	v.SignedDocumentsStatus = cmp.Or(v.SignedDocumentsStatus, "READY")
 	return d.Object(fieldsOfWebhookEventData, func(name []byte) (int, *jsonx.Error) {
 		switch string(name) {
 		case "auditChainHead":

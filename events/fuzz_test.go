@@ -21,6 +21,7 @@ func FuzzParseAgreesWithEncodingJSON(f *testing.F) {
 	for _, order := range []string{"-0", "1.0", "1e1", "01", "2147483648", "-"} {
 		f.Add(edited(f, events.TypeSignerSigned, `"signOrder": 1`, `"signOrder": `+order))
 	}
+	f.Add(edited(f, events.TypeSignerSigned, `"signer": {`, `"signer": {"id":"a","email":"b","name":"c","signOrder":1,"status":"d","authMethod":"e"}, "signer": {"id":"f","email":"g","name":"h","signOrder":2,"status":"i"}, "x": {`))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		var want events.WebhookEvent
 		refusal := json.Unmarshal(body, &want)

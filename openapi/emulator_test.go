@@ -120,7 +120,7 @@ func TestBuiltEventsFitTheContract(t *testing.T) {
 
 func TestEmulatorTrafficFitsTheContract(t *testing.T) {
 	in := newInspector(t)
-	srv := bbsigntest.NewServer(bbsigntest.WithMiddleware(in.middleware))
+	srv := bbsigntest.NewServer(bbsigntest.WithMiddleware(in.middleware), bbsigntest.WithLabelKeys("unit"))
 	defer srv.Close()
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { in.event(r.Body) }))
 	defer receiver.Close()
@@ -249,7 +249,7 @@ func (t tour) retention(id, token string) {
 	ctx := t.Context()
 	document := succeed(t.c.ListEnvelopeDocuments(ctx, id))[0].ID
 	require.NoError(t, t.srv.FailRestore(id))
-	for _, wait := range []time.Duration{90 * 24 * time.Hour, 4 * time.Hour, 4 * time.Hour, 365 * 24 * time.Hour} {
+	for _, wait := range []time.Duration{90 * 24 * time.Hour, 4 * time.Hour, 4 * time.Hour, 366 * 24 * time.Hour} {
 		succeed(t.c.RestoreEnvelopeDocument(ctx, id, document, client.DocumentRestoreRequest{Kind: events.DocumentKindOriginal}))
 		succeed(t.c.RestoreSignedCopy(ctx, token))
 		succeed(t.c.GetSignedCopy(ctx, token))

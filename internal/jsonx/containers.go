@@ -88,12 +88,15 @@ var Drop = &Error{Problem: "was left out"}
 
 // List reads an array. One bad item spoils it all. Null is an empty array.
 func List[T any](dst *[]T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
+	list := (*dst)[:0]
 	*dst = nil
 	if d.jx.Next() != jx.Array {
 		return unlessNull(d.mismatch("an array"))
 	}
 	var first *Error
-	list := []T{}
+	if list == nil {
+		list = []T{}
+	}
 	items, err := d.jx.ArrIter()
 	d.check(err)
 	for index := 0; !d.invalid && items.Next(); index++ {
@@ -130,12 +133,15 @@ func unlessNull(fault *Error) *Error {
 
 // Map reads an object of strings. Null is an empty map.
 func Map(dst *map[string]string, d *Decoder) *Error {
+	entries := *dst
 	*dst = nil
 	if d.jx.Next() != jx.Object {
 		return unlessNull(d.mismatch("an object"))
 	}
 	var bad *Error
-	entries := map[string]string{}
+	if entries == nil {
+		entries = map[string]string{}
+	}
 	d.check(d.jx.ObjBytes(func(_ *jx.Decoder, key []byte) error {
 		var value string
 		bad = cmp.Or(bad, unlessNull(String(&value, d)))
@@ -151,12 +157,15 @@ func Map(dst *map[string]string, d *Decoder) *Error {
 
 // Pointer reads a value that is nil when it is null or spoiled.
 func Pointer[T any](dst **T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
+	value := *dst
 	*dst = nil
 	if d.jx.Next() == jx.Null {
 		d.check(d.jx.Skip())
 		return errNull
 	}
-	value := new(T)
+	if value == nil {
+		value = new(T)
+	}
 	fault := read(value, d)
 	if fault == nil {
 		*dst = value

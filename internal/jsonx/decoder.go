@@ -2,7 +2,8 @@
 // reads, check required fields in the same pass, and never quote the input in an error.
 //
 // Each reader consumes one whole value. If that is of the wrong shape, the reader
-// leaves its destination zero and returns an [*Error], and decoding can go on.
+// leaves its destination zero and returns an [*Error], and decoding can go on. Where a
+// name is repeated, the later value is read over the earlier, as in encoding/json.
 package jsonx
 
 import (
