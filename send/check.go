@@ -21,13 +21,15 @@ const (
 	maxLabelValue = 200
 )
 
-// Check reports everything that is wrong with c, as [Problems]. It reads the files, and
-// makes no request. [Sender.Send] does the same first.
-func (c Contract) Check() error {
-	if _, problems := prepare(c, time.Now()); problems != nil {
-		return named(problems)
+// Preview returns the request that would create c's envelope, but for its documents and
+// placements, or else everything that is wrong with c, as [Problems]. It reads the files,
+// and calls nothing.
+func (c Contract) Preview() (client.CreateEnvelopeRequest, error) {
+	o, problems := prepare(c, time.Now())
+	if problems != nil {
+		return client.CreateEnvelopeRequest{}, named(problems)
 	}
-	return nil
+	return o.withLinkTTL(), nil
 }
 
 // An order is a contract that has been checked and tidied.
@@ -87,16 +89,22 @@ func checkExpiry(expires, earliest time.Time) error {
 
 func wholeHours(d time.Duration) int32 { return int32(math.Ceil(d.Hours())) }
 
+// withLinkTTL returns the request with the lifetime that links need from now on.
+func (o *order) withLinkTTL() client.CreateEnvelopeRequest {
+	req := o.request
+	if req.LinkTTLHours == 0 && req.ExpiresAt != nil {
+		req.LinkTTLHours = max(wholeHours(time.Until(*req.ExpiresAt)), 1)
+	}
+	return req
+}
+
 // requestFor completes the request with the ids of the files' uploads.
 func (o *order) requestFor(documentIDs []string) client.CreateEnvelopeRequest {
-	req := o.request
+	req := o.withLinkTTL()
 	req.DocumentIDs = documentIDs
 	for _, p := range o.placements {
 		p.spec.DocumentID = documentIDs[p.file]
 		req.SignaturePlacements = append(req.SignaturePlacements, p.spec)
-	}
-	if req.LinkTTLHours == 0 && req.ExpiresAt != nil {
-		req.LinkTTLHours = max(wholeHours(time.Until(*req.ExpiresAt)), 1)
 	}
 	return req
 }

@@ -74,7 +74,8 @@ func TestEveryProblemIsReportedBeforeAnyRequest(t *testing.T) {
 	}
 	assert.Len(t, got, len(want), got)
 	assert.Empty(t, w.srv.Calls())
-	assert.EqualError(t, send.Contract{Title: "x"}.Check(), "send: the contract cannot be sent:\nFiles: there is no file\nSigners: there is no signer")
+	_, err = send.Contract{Title: "x"}.Preview()
+	assert.EqualError(t, err, "send: the contract cannot be sent:\nFiles: there is no file\nSigners: there is no signer")
 }
 
 func TestSignersAreNumberedUnlessTheyHaveTurns(t *testing.T) {

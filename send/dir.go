@@ -47,13 +47,8 @@ func (d dir) Write(_ context.Context, id string, after int64, record []byte) err
 	if _, err := draft.Write(record); err != nil {
 		return err
 	}
-	if err := draft.Sync(); err != nil {
+	if err := draft.Claim(d.file(id, after+1)); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	if err := os.Link(draft.Name(), d.file(id, after+1)); errors.Is(err, fs.ErrExist) {
-		return ErrConflict
-	} else if err != nil {
-		return err
-	}
-	return draft.Keep(d.file(id, after+1)) // which makes the name durable
+	return ErrConflict
 }

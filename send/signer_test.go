@@ -81,7 +81,8 @@ func FuzzParseSigner(f *testing.F) {
 		if signer, err := send.ParseSigner(typed); err == nil {
 			c := lease()
 			c.Signers = []send.Signer{signer}
-			require.NoError(t, c.Check())
+			_, err = c.Preview()
+			require.NoError(t, err)
 		}
 	})
 }
