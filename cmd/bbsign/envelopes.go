@@ -14,7 +14,7 @@ import (
 
 func envelopesCommand() *cobra.Command {
 	return group("envelopes", "List, show, send, cancel and download envelopes",
-		listCommand(), getCommand(), sendCommand(), cancelCommand(), downloadCommand())
+		listCommand(), getCommand(), sendCommand(), batchCommand(), pendingCommand(), cancelCommand(), downloadCommand())
 }
 
 // withEnvelope makes cmd a command whose one argument is an envelope's id.
@@ -109,7 +109,7 @@ func showStatus(cmd *cobra.Command, id string, status events.EnvelopeStatus) err
 		Status events.EnvelopeStatus `json:"status"`
 	}{id, status}, row(id))
 	if err != nil {
-		return fmt.Errorf("%w\nOnly the printing failed, so do not run the command again. The envelope's id is %s", err, id)
+		return fmt.Errorf("%w\nOnly the printing failed. The envelope's id is %s", err, id)
 	}
 	return nil
 }

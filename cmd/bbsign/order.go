@@ -8,98 +8,93 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
-	"unicode/utf8"
 
-	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/send"
 )
 
-// An order is an envelope as it was typed.
+// An order is a contract from flags or from a row, whose files are opened only while it is in use.
 type order struct {
-	files, signers, labels  []string
-	title, message, expires string
-	sequential, otp         bool
+	contract send.Contract
+	paths    []string
+	// places says where each field of the contract was typed, by its name in a [send.Problem].
+	places map[string]string
 }
 
-// request checks the whole order and reports every fault, so that one run shows them all.
-func (o order) request() (client.CreateEnvelopeRequest, error) {
-	first := filepath.Base(o.files[0])
-	req := client.CreateEnvelopeRequest{
-		Title:             cmp.Or(strings.TrimSpace(o.title), strings.TrimSpace(strings.TrimSuffix(first, filepath.Ext(first))), first),
-		Message:           strings.TrimSpace(o.message),
-		SequentialSigning: &o.sequential,
-	}
-	var badSigners, badLabels, badExpiry, badText error
-	req.Signers, badSigners = parseSigners(o.signers, o.sequential)
-	req.Labels, badLabels = parseLabels(o.labels)
-	req.ExpiresAt, badExpiry = parseTime("--expires", o.expires, endOfDay)
-	if req.ExpiresAt != nil && req.ExpiresAt.Before(time.Now()) {
-		badExpiry = fmt.Errorf("--expires %q is in the past", o.expires)
-	}
-	if !utf8.ValidString(strings.Join(slices.Concat(o.signers, o.labels, []string{req.Title, req.Message}), " ")) {
-		badText = errors.New("the title, the message, a signer or a label is not UTF-8: check the terminal's encoding")
-	}
-	return req, errors.Join(checkFiles(o.files), badSigners, badLabels, badExpiry, badText)
+func newOrder() *order { return &order{places: map[string]string{}} }
+
+func (o *order) addFile(place, path string) {
+	field := fmt.Sprintf("Files[%d]", len(o.paths))
+	o.places[field], o.places[field+".Name"] = place, place+", its name"
+	o.paths = append(o.paths, path)
 }
 
-func checkFiles(paths []string) error {
-	var faults []error
+func (o *order) addSigner(namePlace, emailPlace string, signer send.Signer) {
+	field := fmt.Sprintf("Signers[%d]", len(o.contract.Signers))
+	o.places[field+".Name"], o.places[field+".Email"] = namePlace, emailPlace
+	o.contract.Signers = append(o.contract.Signers, signer)
+}
+
+func (o *order) addLabel(place, key, value string) {
+	if o.contract.Labels == nil {
+		o.contract.Labels = map[string]string{}
+	}
+	o.places[fmt.Sprintf("Labels[%q]", key)] = place
+	o.contract.Labels[key] = value
+}
+
+// withContract calls use with the order's files open, and rewords a contract's problems
+// to say where each was typed.
+func withContract[T any](o *order, use func(send.Contract) (T, error)) (T, error) {
+	c := o.contract
 	var seen []os.FileInfo
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err == nil && slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
-			err = errors.New("it is given twice")
-		} else if err == nil {
-			seen, err = append(seen, info), checkPDF(path, info)
+	for _, path := range o.paths {
+		var content io.ReadSeeker
+		if file, err := openOnce(path, &seen); err != nil {
+			content = unreadable{err} // so that it is reported among the other problems
+		} else {
+			defer func() { _ = file.Close() }() // it was only read
+			content = file
 		}
-		if failed, ok := errors.AsType[*os.PathError](err); ok {
-			err = failed.Err
-		}
-		if err != nil {
-			faults = append(faults, fmt.Errorf("file %q: %w", path, err))
-		}
+		c.Files = append(c.Files, send.File{Name: filepath.Base(path), Content: content})
 	}
-	return errors.Join(faults...)
+	result, err := use(c)
+	if problems, ok := errors.AsType[send.Problems](err); ok {
+		var faults []error
+		for _, p := range problems {
+			faults = append(faults, fmt.Errorf("%s: %w", cmp.Or(o.places[p.Field], p.Field), p.Err))
+		}
+		err = errors.Join(faults...)
+	}
+	return result, err
 }
 
-func checkPDF(path string, info os.FileInfo) error {
-	const magic = "%PDF-"
+func openOnce(path string, seen *[]os.FileInfo) (*os.File, error) {
+	info, err := os.Stat(path) // before opening, which waits on a pipe
 	switch {
+	case err != nil:
+		return nil, err
 	case !info.Mode().IsRegular():
-		return errors.New("it is a folder or a pipe, not a file")
-	case info.Size() == 0:
-		return errors.New("it is empty")
-	case info.Size() > client.MaxFileBytes:
-		return fmt.Errorf("it has %d bytes, and bb-sign takes 50 MB (%d) at most", info.Size(), client.MaxFileBytes)
-	case !utf8.ValidString(info.Name()):
-		return errors.New("its name is not UTF-8: rename it")
+		return nil, errors.New("it is a folder or a pipe, not a file")
+	case slices.ContainsFunc(*seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }):
+		return nil, errors.New("it is given twice")
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	start, err := io.ReadAll(io.LimitReader(file, int64(len(magic))))
-	if err == nil && string(start) != magic {
-		err = errors.New("it is not a PDF, which starts with " + magic + ": export it as one")
-	}
-	return errors.Join(err, file.Close())
+	*seen = append(*seen, info)
+	return os.Open(path)
 }
 
-func parseLabels(typed []string) (map[string]string, error) {
-	if len(typed) == 0 {
-		return nil, nil
-	}
-	labels := map[string]string{}
-	for _, text := range typed {
-		key, value, ok := strings.Cut(text, "=")
-		if key = strings.TrimSpace(key); !ok || key == "" {
-			return nil, fmt.Errorf("label %q: write it as KEY=VALUE", text)
+// size is that of the files which can be found.
+func (o *order) size() (bytes int64) {
+	for _, path := range o.paths {
+		if info, err := os.Stat(path); err == nil {
+			bytes += info.Size()
 		}
-		if _, taken := labels[key]; taken {
-			return nil, fmt.Errorf("label %q is given twice", key)
-		}
-		labels[key] = strings.TrimSpace(value)
 	}
-	return labels, nil
+	return bytes
 }
+
+// unreadable stands for a file that could not be opened.
+type unreadable struct{ err error }
+
+func (u unreadable) Read([]byte) (int, error) { return 0, u.err }
+
+func (u unreadable) Seek(int64, int) (int64, error) { return 0, nil }

@@ -1,37 +1,41 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/send"
 )
 
-// transfersAtOnce is how many files of an envelope go up or down together.
+// transfersAtOnce is how many files of an envelope are downloaded together.
 const transfersAtOnce = 4
 
 type sending struct {
-	order
-	workspace, fromDraft string
-	draft, dryRun        bool
-	api                  *connector
+	sendingFlags
+	signers, labels                  []string
+	title, message, expires, linkTTL string
+	key, workspace, fromDraft        string
+	sequential, otp, draft           bool
 }
 
 func sendCommand() *cobra.Command {
 	var s sending
 	cmd := &cobra.Command{
 		Use:   "send FILE.pdf... --signer 'NAME <EMAIL>'...",
-		Short: "Upload PDFs, create an envelope and send it",
-		Long: `Upload PDFs, create an envelope and send it, and print its id. bb-sign bills every
-envelope, drafts included, so the files and signers are checked first.`,
-		Example: `  bbsign envelopes send lease.pdf annex.pdf --signer 'Ana Ruiz <ana@example.com>'
+		Short: "Send PDFs for signature, exactly once",
+		Long: `Send PDFs for signature, and print the envelope's id. If the command fails or is stopped,
+run it again: it carries on, and bills no second envelope. With --key, that also holds
+after it has succeeded.`,
+		Example: `  bbsign envelopes send lease.pdf annex.pdf --signer 'Ana Ruiz <ana@example.com>' --key lease-1042
   bbsign envelopes send --from-draft 3f8c1f0e-6b1d-4c57-9a53-0d6c7a1e2b44`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if (len(args) == 0) != cmd.Flags().Changed("from-draft") {
@@ -41,116 +45,150 @@ envelope, drafts included, so the files and signers are checked first.`,
 		},
 		ValidArgsFunction: cobra.FixedCompletions([]string{"pdf", "PDF"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if s.files = args; len(args) == 0 {
-				return s.resume(cmd)
+			ctx, stop := outliveTerminal(cmd.Context())
+			defer stop()
+			if len(args) == 0 {
+				return s.sendDraft(ctx, cmd)
 			}
-			return s.run(cmd)
+			return s.run(ctx, cmd, args)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&s.fromDraft, "from-draft", "", "send the draft with this `ID`, and create nothing")
 	flags.StringArrayVar(&s.signers, "signer", nil, "a `SIGNER`, as 'Ana Ruiz <ana@example.com>' (repeatable)")
+	flags.StringVar(&s.key, "key", "", "your own `NAME` for this contract, under which it is only ever sent once")
 	flags.StringVar(&s.title, "title", "", "the envelope's `TITLE` (default the first file's name)")
-	flags.StringVar(&s.message, "message", "", "a `TEXT` for the signers")
+	flags.StringVar(&s.message, "message", "", "a `TEXT` to keep with the envelope; signers may not see it")
 	flags.StringArrayVar(&s.labels, "label", nil, "a label, as `KEY=VALUE` (repeatable)")
 	flags.StringVar(&s.expires, "expires", "", "the last `DATE` on which it can be signed")
+	flags.StringVar(&s.linkTTL, "link-ttl", "", "the `TIME` that links work, as 48h or 14d (default until --expires, or else 72h)")
 	flags.StringVar(&s.workspace, "workspace", "", "the workspace's `NAME` or id")
 	flags.BoolVar(&s.sequential, "sequential", false, "have the signers sign in the order given")
 	flags.BoolVar(&s.otp, "otp", false, "require a one-time code from each signer")
 	flags.BoolVar(&s.draft, "draft", false, "create the envelope but do not send it")
-	flags.BoolVar(&s.dryRun, "dry-run", false, "only check the input; call nothing")
-	for _, name := range []string{"signer", "title", "message", "label", "expires", "workspace", "sequential", "otp", "draft", "dry-run"} {
+	s.register(cmd)
+	for _, name := range []string{"signer", "key", "title", "message", "label", "expires", "link-ttl", "workspace", "sequential", "otp", "draft", "dry-run"} {
 		cmd.MarkFlagsMutuallyExclusive("from-draft", name)
 	}
-	s.api = connectorFlags(cmd)
-	jsonFlag(cmd)
 	return cmd
 }
 
-func (s *sending) run(cmd *cobra.Command) error {
-	req, err := s.request()
-	if err != nil {
+func (s *sending) run(ctx context.Context, cmd *cobra.Command, paths []string) error {
+	o, badFlags := s.order(cmd, paths)
+	req, badContract := withContract(o, func(c send.Contract) (client.CreateEnvelopeRequest, error) {
+		if s.key != "" && !s.dryRun {
+			c.Expires = time.Time{} // one in the past is right if the key was sent, which the ledger knows
+		}
+		return c.Preview()
+	})
+	if err := errors.Join(badFlags, badContract); err != nil {
 		return fmt.Errorf("nothing was sent:\n%w", err)
 	}
-	if cmd.Flags().Changed("otp") { // otherwise bb-sign's default holds
-		req.OTPRequired = &s.otp
-	}
 	if s.dryRun {
-		return show(cmd, req, row(fmt.Sprintf("Would send %q, with %s, to %s.", req.Title, count(len(s.files), "file"), count(len(req.Signers), "signer"))))
+		return show(cmd, req, row(fmt.Sprintf("Would send %q, with %s, to %s.", req.Title, count(len(paths), "file"), count(len(req.Signers), "signer"))))
 	}
-	c, err := s.api.connect(cmd.Context())
+	a, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
-	if req.WorkspaceID, err = findWorkspace(cmd.Context(), c, s.workspace); err != nil {
+	if o.contract.WorkspaceID, err = pickWorkspace(a.workspaces, s.workspace); err != nil {
 		return err
 	}
-	if req.DocumentIDs, err = uploadAll(cmd.Context(), c, s.files); err != nil {
-		return fmt.Errorf("%w\nNo envelope was created, so it is safe to run the command again", err)
+	key, release := parseKey(s.key), func() error { return nil }
+	e, err := withContract(o, func(c send.Contract) (_ *client.Envelope, err error) {
+		if key == "" {
+			if key, release, err = a.borrowKey(c); err != nil {
+				return nil, err
+			}
+		}
+		if s.draft {
+			return a.sender.Draft(ctx, key, c)
+		}
+		return a.sender.Send(ctx, key, c)
+	})
+	if err != nil {
+		return explainUnsent(ctx, a.sender, key, err)
 	}
-	e, err := c.CreateEnvelope(cmd.Context(), req)
-	switch {
-	case errors.Is(err, client.ErrOutcomeUnknown):
-		return fmt.Errorf("%w\nNothing was sent, but a draft titled %q may exist and be billed. Look for it with: bbsign envelopes list --status draft\n"+
-			"If it is there, send it with: bbsign envelopes send --from-draft ID\nIf not, run this command again", err, req.Title)
-	case err != nil:
-		return fmt.Errorf("%w\nNo envelope was created", err)
-	case s.draft:
-		return showStatus(cmd, e.ID, e.Status)
-	}
-	if err := sendDraft(cmd, c, e.ID); errors.Is(err, errNotSent) {
-		return fmt.Errorf("%w\nEnvelope %s exists as a draft, and running this command again would bill another. Send it with: bbsign envelopes send --from-draft %[2]s", err, e.ID)
-	} else if err != nil {
+	if err := showStatus(cmd, e.ID, e.Status); err != nil {
 		return err
 	}
-	return nil
+	return release()
 }
 
-func (s *sending) resume(cmd *cobra.Command) error {
+// order returns what it could read, and every fault.
+func (s *sending) order(cmd *cobra.Command, paths []string) (*order, error) {
+	o, first := newOrder(), filepath.Base(paths[0])
+	o.places = map[string]string{"Title": "--title", "Message": "--message", "Expires": "--expires", "Signers": "--signer", "Files": "the files"}
+	o.contract = send.Contract{
+		Title:   cmp.Or(strings.TrimSpace(s.title), strings.TrimSpace(strings.TrimSuffix(first, filepath.Ext(first))), first),
+		Message: s.message, Sequential: s.sequential,
+	}
+	if cmd.Flags().Changed("otp") { // otherwise bb-sign's default holds
+		o.contract.OTP = &s.otp
+	}
+	var faults []error
+	if cmd.Flags().Changed("key") && parseKey(s.key) == "" {
+		faults = append(faults, errors.New("--key is empty"))
+	}
+	for _, path := range paths {
+		o.addFile(fmt.Sprintf("file %q", path), path)
+	}
+	for i, typed := range s.signers {
+		place := fmt.Sprintf("signer %q", typed)
+		signer, err := send.ParseSigner(typed)
+		if err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", place, err))
+			signer = send.Signer{Name: "stand-in", Email: fmt.Sprint(i, "@stand-in.invalid")} // so that the fault is reported once
+		}
+		o.addSigner(place, place, signer)
+	}
+	for _, typed := range s.labels {
+		key, value, ok := strings.Cut(typed, "=")
+		if _, taken := o.contract.Labels[key]; taken || !ok {
+			faults = append(faults, fmt.Errorf("label %q: write it as KEY=VALUE, with each key once", typed))
+			continue
+		}
+		o.addLabel(fmt.Sprintf("label %q", typed), key, value)
+	}
+	expires, badExpiry := parseTime("--expires", s.expires, endOfDay)
+	if expires != nil {
+		o.contract.Expires = *expires
+	}
+	var badTTL error
+	o.contract.LinkTTL, badTTL = parseLifetime("--link-ttl", s.linkTTL)
+	return o, errors.Join(append(faults, badExpiry, badTTL)...)
+}
+
+// explainUnsent names the envelope of a create that was cut off, if that shows up soon.
+func explainUnsent(ctx context.Context, sender *send.Sender, key string, err error) error {
+	_, billed := errors.AsType[*send.EnvelopeError](err)
+	pending := errors.Is(err, send.ErrPending)
+	if pending && !billed {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
+		defer cancel()
+		if e, unknown := sender.Find(ctx, key); unknown == nil {
+			err = fmt.Errorf("%w\nEnvelope %s was created", err, e.ID)
+		}
+	}
+	if errors.Is(err, send.ErrKeyReused) || !billed && !pending {
+		return err
+	}
+	return fmt.Errorf("%w\nRun the same command again to finish: it bills no second envelope", err)
+}
+
+func (s *sending) sendDraft(ctx context.Context, cmd *cobra.Command) error {
 	id, err := parseEnvelopeID(s.fromDraft)
 	if err != nil {
 		return err
 	}
-	c, err := s.api.connect(cmd.Context())
+	c, err := s.api.connect(ctx)
 	if err != nil {
 		return err
 	}
-	return sendDraft(cmd, c, id)
-}
-
-var errNotSent = errors.New("not sent")
-
-func sendDraft(cmd *cobra.Command, c *client.Client, id string) error {
-	_, err := c.SendEnvelope(cmd.Context(), id) // the result has the signers' tokens
-	switch {
-	case errors.Is(err, client.ErrOutcomeUnknown):
-		return fmt.Errorf("%w\nEnvelope %s exists and may have been sent, so do not create another. See its status with: bbsign envelopes get %[2]s\n"+
-			"If it is still a draft, send it with: bbsign envelopes send --from-draft %[2]s", err, id)
-	case err != nil:
-		return fmt.Errorf("%w: %w", errNotSent, err)
+	if _, err := c.SendEnvelope(ctx, id); errors.Is(err, client.ErrOutcomeUnknown) {
+		return fmt.Errorf("%w\nSee whether it was sent with: bbsign envelopes get %s", err, id)
+	} else if err != nil {
+		return err
 	}
 	return showStatus(cmd, id, events.EnvelopeStatusSent)
-}
-
-// uploadAll returns the documents' ids in the order of the paths.
-func uploadAll(ctx context.Context, c *client.Client, paths []string) ([]string, error) {
-	ids := make([]string, len(paths))
-	uploads, ctx := errgroup.WithContext(ctx)
-	uploads.SetLimit(transfersAtOnce)
-	for i, path := range paths {
-		uploads.Go(func() error {
-			file, err := os.Open(path)
-			if err != nil {
-				return err
-			}
-			defer func() { _ = file.Close() }() // it was only read
-			document, err := c.UploadDocument(ctx, filepath.Base(path), file)
-			if err != nil {
-				return fmt.Errorf("uploading %q: %w", path, err)
-			}
-			ids[i] = document.ID
-			return nil
-		})
-	}
-	return ids, uploads.Wait()
 }

@@ -3,11 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/binary-bridges-co/bb-sign-go/client"
 )
@@ -51,33 +50,6 @@ func parseEnvelopeIDs(typed []string) (ids []string, err error) {
 	return ids, nil
 }
 
-// A dayEdge is the moment that a date with no time stands for.
-type dayEdge bool
-
-const (
-	startOfDay dayEdge = false
-	endOfDay   dayEdge = true
-)
-
-// parseTime reads a local date or an RFC 3339 time. It returns nil for no text.
-func parseTime(flag, typed string, edge dayEdge) (*time.Time, error) {
-	text := strings.ToUpper(strings.TrimSpace(typed))
-	if text == "" {
-		return nil, nil
-	}
-	if t, err := time.Parse(time.RFC3339, text); err == nil {
-		return &t, nil
-	}
-	t, err := time.ParseInLocation(time.DateOnly, text, time.Local)
-	if err != nil {
-		return nil, fmt.Errorf("%s %q is not a date: write it as 2027-03-31 or 2027-03-31T17:00:00-05:00", flag, typed)
-	}
-	if edge == endOfDay {
-		t = t.AddDate(0, 0, 1).Add(-time.Microsecond)
-	}
-	return &t, nil
-}
-
 // findWorkspace returns the id of the workspace that has this name or id.
 func findWorkspace(ctx context.Context, c *client.Client, typed string) (string, error) {
 	if typed = strings.TrimSpace(typed); typed == "" || uuid.Validate(typed) == nil {
@@ -87,13 +59,35 @@ func findWorkspace(ctx context.Context, c *client.Client, typed string) (string,
 	if err != nil {
 		return "", err
 	}
+	return pickWorkspace(workspaces, typed)
+}
+
+func pickWorkspace(workspaces []client.WorkspaceSummary, typed string) (id string, _ error) {
+	if typed = norm.NFC.String(strings.TrimSpace(typed)); typed == "" {
+		return "", nil
+	}
 	var known []string
 	for _, w := range workspaces {
+		if strings.EqualFold(w.Name, typed) || strings.EqualFold(w.ID, typed) {
+			return w.ID, nil
+		}
 		known = append(known, w.Name)
 	}
-	i := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, typed) })
-	if i < 0 {
-		return "", fmt.Errorf("no workspace is called %q: the credential can see %q", typed, known)
-	}
-	return workspaces[i].ID, nil
+	return "", fmt.Errorf("no workspace is called %q: the credential can see %q", typed, known)
 }
+
+// parseYesNo also reads what a Spanish spreadsheet writes. It returns nil for no text.
+func parseYesNo(typed string) (*bool, error) {
+	switch strings.ToLower(norm.NFC.String(strings.TrimSpace(typed))) {
+	case "":
+		return nil, nil
+	case "yes", "y", "true", "1", "x", "sí", "si", "verdadero":
+		return new(true), nil
+	case "no", "n", "false", "0", "falso":
+		return new(false), nil
+	}
+	return nil, fmt.Errorf("%q is neither yes nor no", typed)
+}
+
+// parseKey makes a key the same from a flag and from a cell.
+func parseKey(typed string) string { return norm.NFC.String(strings.TrimSpace(typed)) }

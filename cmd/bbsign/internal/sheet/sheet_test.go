@@ -1,0 +1,104 @@
+package sheet_test
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/sheet"
+)
+
+func isHeader(cells []sheet.Cell) bool { return cells[0].Text == "key" }
+
+func TestCSVAsPeopleSaveIt(t *testing.T) {
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("key\tname\r\n007\t\"Peña, \"\"Ana\"\"\"\r\n")
+	require.NoError(t, err)
+	for text, number := range map[string]int{
+		"key,name\n007,\"Peña, \"\"Ana\"\"\"":                          2,
+		"\ufeffsep=;\r\n\r\nkey;name;\r\n;;\r\n007;Peña, \"Ana\";\r\n": 5,
+		"key,name\r'007, \"Peña, \"\"Ana\"\"\"\r":                      2,
+		utf16: 2,
+	} {
+		table, err := sheet.Read(strings.NewReader(text), "", isHeader)
+		require.NoError(t, err, text)
+		assert.Equal(t, []sheet.Row{{Number: number, Cells: []sheet.Cell{{Text: "007"}, {Text: `Peña, "Ana"`}}}}, table.Rows)
+	}
+}
+
+func TestWhatCannotBeReadNamesTheCause(t *testing.T) {
+	for want, text := range map[string]string{
+		"row 2 is not UTF-8":            "key,name\n1,Pe\xf1a\n",
+		"row 2, column 2: a quote":      "key,name\n1,\"Ana\n2,Luis\n",
+		"no header":                     "1,Ana\n",
+		"xls file":                      "\xd0\xcf\x11\xe0",
+		"cannot be read as xlsx":        "PK\x03\x04",
+		"more than 10000 rows":          "key,name\n" + strings.Repeat("1,Ana\n", sheet.MaxRows+1),
+		"row 2 has more than 200 colum": "key,name\n" + strings.Repeat("1,", 300),
+	} {
+		_, err := sheet.Read(strings.NewReader(text), "", isHeader)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func saved(t *testing.T, book *excelize.File) *bytes.Buffer {
+	data, err := book.WriteToBuffer()
+	require.NoError(t, err)
+	return data
+}
+
+func TestAWorkbookKeepsLeadingZerosAndTheRightDay(t *testing.T) {
+	for _, from1904 := range []bool{false, true} {
+		book := excelize.NewFile()
+		require.NoError(t, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &from1904}))
+		require.NoError(t, book.SetCellStr("Sheet1", "A1", "Leases"))
+		require.NoError(t, book.SetSheetRow("Sheet1", "A3", &[]string{"key", "expires"}))
+		require.NoError(t, book.SetCellInt("Sheet1", "A5", 7))
+		require.NoError(t, book.SetCellValue("Sheet1", "B5", time.Date(2027, time.April, 3, 0, 0, 0, 0, time.UTC)))
+		for cell, format := range map[string]string{"A5": "000", "B5": "dd/mm/yyyy"} {
+			style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+			require.NoError(t, err)
+			require.NoError(t, book.SetCellStyle("Sheet1", cell, cell, style))
+		}
+		table, err := sheet.Read(saved(t, book), "", isHeader)
+		require.NoError(t, err)
+		assert.Equal(t, []sheet.Row{{Number: 5, Cells: []sheet.Cell{{Text: "007"}, {Text: "03/04/2027", Date: "2027-04-03 00:00:00"}}}}, table.Rows)
+	}
+}
+
+func TestTheWorksheetIsTheOneWithATable(t *testing.T) {
+	book := excelize.NewFile()
+	add := func(name string) {
+		_, err := book.NewSheet(name)
+		require.NoError(t, err)
+		require.NoError(t, book.SetSheetCol(name, "A1", &[]string{"key", name}))
+	}
+	add("March")
+	table, err := sheet.Read(saved(t, book), "", isHeader)
+	require.NoError(t, err)
+	assert.Equal(t, "March", table.Rows[0].Cells[0].Text)
+
+	add("April")
+	_, err = sheet.Read(saved(t, book), "", isHeader)
+	require.ErrorContains(t, err, `["March" "April"] each hold a table`)
+	table, err = sheet.Read(saved(t, book), "april", isHeader)
+	require.NoError(t, err)
+	assert.Equal(t, "April", table.Rows[0].Cells[0].Text)
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add([]byte("\ufeffsep=;\r\nkey;name\r\n007;\"Ana\"\r\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if table, err := sheet.Read(bytes.NewReader(data), "", isHeader); err == nil {
+			for _, row := range table.Rows {
+				require.Greater(t, row.Number, table.Header.Number)
+				require.NotEmpty(t, row.Cells)
+			}
+		}
+	})
+}

@@ -1,0 +1,100 @@
+package sheet
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// maxUnpacked is also how much is held in memory, so that no name is left in a temporary file.
+const maxUnpacked = 128 << 20
+
+func readWorkbook(data []byte, worksheet string, isHeader func([]Cell) bool) (*Table, error) {
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
+	if err == nil && book.SheetCount == 0 {
+		err = errors.New("it has no worksheet")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it cannot be read as xlsx (%w): save it as that, or as CSV UTF-8", err)
+	}
+	defer func() { _ = book.Close() }() // it was only read
+	if worksheet != "" {
+		return readWorksheet(book, worksheet, isHeader)
+	}
+	var found *Table
+	var names []string
+	for _, name := range book.GetSheetList() {
+		if visible, _ := book.GetSheetVisible(name); !visible {
+			continue
+		}
+		table, err := readWorksheet(book, name, isHeader)
+		if err == nil {
+			found, names = table, append(names, name)
+		} else if !errors.Is(err, ErrNoHeader) {
+			return nil, fmt.Errorf("worksheet %q: %w", name, err)
+		}
+	}
+	switch len(names) {
+	case 0:
+		return nil, ErrNoHeader
+	case 1:
+		return found, nil
+	}
+	return nil, fmt.Errorf("the worksheets %q each hold a table: choose one with --worksheet", names)
+}
+
+// readWorksheet reads each row twice: as it is shown, where a number may have its leading
+// zeros, and as it is stored, where a date does not depend on a country's format.
+func readWorksheet(book *excelize.File, name string, isHeader func([]Cell) bool) (*Table, error) {
+	shown, err1 := book.Rows(name)
+	stored, err2 := book.Rows(name)
+	properties, err3 := book.GetWorkbookProps()
+	if err := cmp.Or(err1, err2, err3); err != nil {
+		return nil, err
+	}
+	from1904 := properties.Date1904 != nil && *properties.Date1904
+	b := builder{isHeader: isHeader}
+	for number := 1; shown.Next() && stored.Next(); number++ {
+		texts, err1 := shown.Columns()
+		values, err2 := stored.Columns(excelize.Options{RawCellValue: true})
+		if err := cmp.Or(err1, err2); err != nil {
+			return nil, fmt.Errorf("row %d: %w", number, err)
+		}
+		cells := make([]Cell, len(texts))
+		for i, text := range texts {
+			cells[i].Text = text
+			if i < len(values) && values[i] != text {
+				cells[i].Date = dateOf(values[i], text, from1904)
+			}
+		}
+		if err := b.add(number, cells); err != nil {
+			return nil, err
+		}
+	}
+	if err := shown.Error(); err != nil {
+		return nil, err
+	}
+	return b.finish()
+}
+
+// dateOf returns no text unless the value is a date, or a count of days that is not shown as a number.
+func dateOf(value, shown string, from1904 bool) string {
+	if _, err := time.Parse(time.DateOnly, value[:min(len(value), len(time.DateOnly))]); err == nil {
+		return strings.TrimSuffix(value, "Z") // a workbook has no time zones
+	}
+	days, err := strconv.ParseFloat(value, 64)
+	if _, notNumber := strconv.ParseFloat(strings.ReplaceAll(shown, ",", ""), 64); err != nil || notNumber == nil {
+		return ""
+	}
+	t, err := excelize.ExcelDateToTime(days, from1904)
+	if err != nil {
+		return ""
+	}
+	return t.Round(time.Second).Format(time.DateTime)
+}
