@@ -18,5 +18,8 @@
 // crash one can run again, so make them safe to repeat.
 //
 // A callback that fails or panics is retried for over three days. After that the
-// event is kept until you deal with it: see [Inbox.Failed], and watch [Inbox.Stats].
+// event is kept until you deal with it: see [Inbox.List], and watch [Inbox.Stats].
+//
+// A store belongs to the program that first ran its events, and Open refuses any other:
+// see [WithName]. From outside, use an [Admin] or the command "bbsign inbox".
 package inbox

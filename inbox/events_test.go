@@ -3,6 +3,7 @@ package inbox_test
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"net/http"
 	"strconv"
@@ -21,15 +22,16 @@ import (
 const (
 	secret      = "the-webhook-secret"
 	signerEmail = "ana.rivas@example.com"
+	envelopeID  = "6f1c2a9e-3b7d-4c58-9e21-0a4b5c6d7e8f"
 )
 
 // body returns a signer.signed event of the usual size.
 func body(id string) []byte {
 	return fmt.Appendf(nil, `{"id":%q,"type":"signer.signed","apiVersion":"2026-01-01","createdAt":"2026-03-02T10:15:00Z","data":{`+
-		`"envelope":{"id":"6f1c2a9e-3b7d-4c58-9e21-0a4b5c6d7e8f","title":"Contrato de arrendamiento","status":"IN_PROGRESS",`+
+		`"envelope":{"id":%q,"title":"Contrato de arrendamiento","status":"IN_PROGRESS",`+
 		`"createdAt":"2026-03-01T09:00:00Z","sentAt":"2026-03-01T09:05:00Z"},`+
 		`"signer":{"id":"2b8e4d61-7a90-4f3c-b5d2-9c1e0f7a6b34","name":"Ana Rivas","email":%q,"status":"SIGNED",`+
-		`"signOrder":1,"signedAt":"2026-03-02T10:15:00Z"}}}`, id, signerEmail)
+		`"signOrder":1,"signedAt":"2026-03-02T10:15:00Z"}}}`, id, envelopeID, signerEmail)
 }
 
 // event returns what the inbox needs of an event: its id, type and bytes.
@@ -86,12 +88,35 @@ func drain(t *testing.T, box *inbox.Inbox) inbox.Stats {
 	return stats
 }
 
-func awaitStats(t *testing.T, box *inbox.Inbox, want inbox.Stats) {
+// An operator is an inbox or an admin.
+type operator interface {
+	Stats(context.Context) (inbox.Stats, error)
+	List(context.Context, inbox.Filter) iter.Seq2[inbox.Entry, error]
+}
+
+func list(tb testing.TB, box operator, f inbox.Filter) (all []inbox.Entry) {
+	tb.Helper()
+	for entry, err := range box.List(bounded(tb), f) {
+		require.NoError(tb, err)
+		all = append(all, entry)
+	}
+	return all
+}
+
+func listIDs(tb testing.TB, box operator, f inbox.Filter) (ids []string) {
+	tb.Helper()
+	for _, entry := range list(tb, box, f) {
+		ids = append(ids, entry.EventID)
+	}
+	return ids
+}
+
+func awaitStats(t *testing.T, box operator, want inbox.Stats) {
 	t.Helper()
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		got, err := box.Stats(t.Context())
 		require.NoError(c, err)
-		got.OldestWaiting = 0
+		got.OldestWaiting, got.OldestRetrying = 0, 0
 		assert.Equal(c, want, got)
 	}, patience, 20*time.Millisecond)
 }
@@ -117,13 +142,10 @@ func receive[T any](tb testing.TB, c <-chan T) T {
 	}
 }
 
-// A callback is a dispatcher.
-type callback func(context.Context, events.Event) error
-
-func (f callback) Dispatch(ctx context.Context, e events.Event) error { return f(ctx, e) }
+type callback = webhooks.DispatcherFunc
 
 // A tally is a dispatcher that counts the runs of each event id. The outcome of a run
-// is success, unless it is given.
+// is success, unless it is given. Like callbacks, it refuses a malformed event.
 type tally struct {
 	outcome func(ctx context.Context, id string, run int) error
 
@@ -132,6 +154,9 @@ type tally struct {
 }
 
 func (t *tally) Dispatch(ctx context.Context, e events.Event) error {
+	if malformed, ok := e.(*events.Malformed); ok {
+		return malformed
+	}
 	id := e.Metadata().EventID
 	t.mu.Lock()
 	if t.runs == nil {

@@ -57,7 +57,7 @@ func Example() {
 }
 
 // Once the cause of a failure is mended, run the failed events again.
-func ExampleInbox_Failed() {
+func ExampleInbox_List() {
 	ctx := context.Background()
 	dir, err := os.MkdirTemp("", "example")
 	check(err)
@@ -80,7 +80,7 @@ func ExampleInbox_Failed() {
 	check(box.Drain(ctx))
 
 	mended.Store(true)
-	for failure, err := range box.Failed(ctx) {
+	for failure, err := range box.List(ctx, inbox.Filter{State: inbox.Failed}) {
 		check(err)
 		fmt.Printf("%s failed %d times: %s\n", failure.EventID, failure.Attempts, failure.LastError)
 		check(box.Retry(ctx, failure.EventID))

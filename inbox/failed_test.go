@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"os"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -52,13 +53,13 @@ func TestEventIsKeptWhenItsRetriesRunOutAndRetryRunsItOnce(t *testing.T) {
 
 func TestUnreadableEventIsKeptUntilItCanBeRead(t *testing.T) {
 	onBoth(t, func(t *testing.T, s store) {
-		// With no callback for its type, the event would be acknowledged and lost.
-		old := s.open(t, webhooks.Callbacks{})
+		old := s.open(t, webhooks.Callbacks{SignerSigned: func(context.Context, *events.SignerSigned) error { return nil }})
 		accept(t, old, malformed("e"))
 
 		require.Equal(t, inbox.Stats{Failed: 1}, drain(t, old))
 		got := failures(t, old)[0]
 		assert.Equal(t, malformed("e"), got.Raw)
+		assert.Equal(t, 1, got.Attempts)
 		assert.Equal(t, events.TypeSignerSigned, got.Type)
 		assert.Contains(t, got.LastError, "data.signer.signOrder")
 		require.NoError(t, old.Close(t.Context()))
@@ -70,6 +71,41 @@ func TestUnreadableEventIsKeptUntilItCanBeRead(t *testing.T) {
 		require.NoError(t, upgraded.Retry(t.Context(), "e"))
 		assert.Equal(t, inbox.Stats{Finished: 1}, drain(t, upgraded))
 		assert.Equal(t, onceEach("e"), runs.counts())
+	})
+}
+
+func TestMalformedEventIsFinishedIfTheDispatcherTakesIt(t *testing.T) {
+	onBoth(t, func(t *testing.T, s store) {
+		got := make(chan events.Event, 1)
+		box := s.open(t, callback(func(_ context.Context, e events.Event) error {
+			got <- e
+			return nil
+		}))
+
+		accept(t, box, malformed("e"))
+
+		e := receive(t, got)
+		assert.IsType(t, new(events.Malformed), e)
+		assert.Equal(t, malformed("e"), e.Metadata().Raw)
+		assert.Equal(t, inbox.Stats{Finished: 1}, drain(t, box))
+	})
+}
+
+func TestMalformedEventIsRetriedWhileTheArchiveBesideTheCallbacksFails(t *testing.T) {
+	onBoth(t, func(t *testing.T, s store) {
+		var tries atomic.Int32
+		archive := callback(func(context.Context, events.Event) error {
+			if tries.Add(1) == 1 {
+				return errBroken
+			}
+			return nil
+		})
+		box := s.open(t, webhooks.All(archive, new(tally)), inbox.WithRetryDelays(0, 0, 0))
+
+		accept(t, box, malformed("e"))
+
+		assert.Equal(t, inbox.Stats{Failed: 1}, drain(t, box))
+		assert.EqualValues(t, 2, tries.Load())
 	})
 }
 
@@ -88,7 +124,7 @@ func TestRetryLeavesAnUnreadableEventItsRetries(t *testing.T) {
 	})
 }
 
-func TestRetryAndDiscardTouchOnlyFailedEvents(t *testing.T) {
+func TestRetryReplayAndDiscardLeaveOtherStatesAlone(t *testing.T) {
 	onBoth(t, func(t *testing.T, s store) {
 		gate := newGate()
 		box := s.open(t, gate, inbox.WithWorkers(1))
@@ -103,6 +139,7 @@ func TestRetryAndDiscardTouchOnlyFailedEvents(t *testing.T) {
 		for _, id := range []string{"discarded", "running", "waiting", "unknown", ""} {
 			require.ErrorIs(t, box.Retry(t.Context(), id), inbox.ErrNotFailed, id)
 			require.ErrorIs(t, box.Discard(t.Context(), id), inbox.ErrNotFailed, id)
+			require.ErrorIs(t, box.Replay(t.Context(), id), inbox.ErrNotFinished, id)
 		}
 
 		gate.open()

@@ -34,9 +34,23 @@ func TestStoredFormat(t *testing.T) {
 
 		assert.Equal(t, "bbsign_event", kind)
 		assert.Equal(t, "bbsign", queue)
-		assert.JSONEq(t, `{"id":"YWJj","type":"dGVzdA==","body":"eyJpZCI6ImFiYyIsInR5cGUiOiJ0ZXN0In0="}`, args)
+		assert.JSONEq(t, `{"id":"YWJj","type":"dGVzdA==","envelope":"47DEQpj8HBSa","body":"eyJpZCI6ImFiYyIsInR5cGUiOiJ0ZXN0In0="}`, args)
 		assert.Equal(t, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad", key)
 		assert.Equal(t, 0xff, states)
+	})
+}
+
+func TestStoredFormatOfATenantsEvent(t *testing.T) {
+	onBoth(t, func(t *testing.T, s store) {
+		require.NoError(t, s.open(t, new(tally)).Dispatch(as(t, "north"), event("abc")))
+
+		var queue, tenant, envelope, key string
+		require.NoError(t, s.connect(t).QueryRow("SELECT queue, args ->> 'tenant', args ->> 'envelope', "+
+			s.pick("lower(hex(unique_key))", "encode(unique_key, 'hex')")+" FROM river_job").Scan(&queue, &tenant, &envelope, &key))
+
+		envelopeSum := sha256.Sum256([]byte(envelopeID))
+		assert.Equal(t, []string{"bbsign_tenant", "bm9ydGg=", encode(envelopeSum[:9])}, []string{queue, tenant, envelope})
+		assert.Equal(t, fmt.Sprintf("%x%x", sha256.Sum256([]byte("abc")), sha256.Sum256([]byte("north"))), key)
 	})
 }
 
@@ -63,6 +77,8 @@ func TestWhatTheFirstReleaseStoredStillOpens(t *testing.T) {
 
 		assert.Equal(t, inbox.Stats{Finished: 5}, drain(t, box))
 		assert.Equal(t, onceEach("available", "retryable", "cancelled", "discarded"), runs.counts())
+		assert.Len(t, list(t, box, inbox.Filter{EnvelopeID: envelopeID}), 5)
+		assert.Empty(t, list(t, box, inbox.Filter{EnvelopeID: "another"}))
 	})
 }
 

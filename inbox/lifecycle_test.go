@@ -25,6 +25,7 @@ func TestOpenNamesWhatIsWrong(t *testing.T) {
 			require.ErrorContains(t, err, "the dispatcher is nil")
 		}
 		for want, opts := range map[string][]inbox.Option{
+			"WithName":        {inbox.WithName(""), inbox.WithName(" \n"), inbox.WithName("a\x00")},
 			"WithWorkers":     {inbox.WithWorkers(0), inbox.WithWorkers(10_001)},
 			"WithTimeout":     {inbox.WithTimeout(0), inbox.WithTimeout(25 * time.Hour)},
 			"WithRetryDelays": {inbox.WithRetryDelays(1, -1), inbox.WithRetryDelays(make([]time.Duration, 1001)...)},
@@ -149,11 +150,11 @@ func TestClosedInboxRefusesEverything(t *testing.T) {
 
 		assert.Equal(t, http.StatusInternalServerError, deliver(t, box, body("e")))
 		_, statsErr := box.Stats(ctx)
-		errs := []error{statsErr, box.Dispatch(ctx, event("e")), box.Drain(ctx), box.Retry(ctx, "e"), box.Discard(ctx, "e")}
+		errs := []error{statsErr, box.Dispatch(ctx, event("e")), box.Drain(ctx), box.Retry(ctx, "e"), box.Discard(ctx, "e"), box.Replay(ctx, "e")}
 		for _, err := range box.Failed(ctx) {
 			errs = append(errs, err)
 		}
-		assert.Equal(t, slices.Repeat([]error{inbox.ErrClosed}, 6), errs)
+		assert.Equal(t, slices.Repeat([]error{inbox.ErrClosed}, 7), errs)
 	})
 }
 

@@ -43,7 +43,7 @@ func poolOf(tb testing.TB, config *pgxpool.Config) *pgxpool.Pool {
 }
 
 func (s store) openWith(t *testing.T, pool *pgxpool.Pool, d webhooks.Dispatcher) *inbox.Inbox {
-	box, err := inboxpg.Open(bounded(t), pool, d, inboxpg.WithSchema(s.Schema), inbox.WithLogger(quiet))
+	box, err := inboxpg.Open(bounded(t), pool, d, inboxpg.WithSchema(s.Schema), inbox.WithLogger(quiet), inbox.WithName("the tests"))
 	require.NoError(t, err)
 	closeAtEnd(t, box)
 	return box
@@ -140,7 +140,7 @@ func TestPostgresNeedsNoRightBeyondItsOwnSchema(t *testing.T) {
 	pool := newPool(t, "role="+role)
 
 	_, err := inboxpg.Open(t.Context(), pool, new(tally), inboxpg.WithSchema(s.Schema))
-	require.ErrorContains(t, err, "creating schema "+s.Schema+": ERROR: permission denied")
+	require.ErrorContains(t, err, s.Schema+": creating the schema: ERROR: permission denied")
 
 	s.exec(t, "CREATE SCHEMA "+s.Schema+" AUTHORIZATION "+role)
 	box := s.openWith(t, pool, new(tally))
@@ -148,12 +148,16 @@ func TestPostgresNeedsNoRightBeyondItsOwnSchema(t *testing.T) {
 	assert.Equal(t, inbox.Stats{Finished: 1}, drain(t, box))
 }
 
-func TestPostgresDefaultSchema(t *testing.T) {
-	t.Parallel()
+func newDatabase(t *testing.T) *pgxpool.Pool {
 	admin := newSchema(t)
 	admin.exec(t, "CREATE DATABASE "+admin.Schema)
 	t.Cleanup(func() { admin.exec(t, "DROP DATABASE "+admin.Schema+" WITH (FORCE)") })
-	pool := newPool(t, "dbname="+admin.Schema)
+	return newPool(t, "dbname="+admin.Schema)
+}
+
+func TestPostgresDefaultSchema(t *testing.T) {
+	t.Parallel()
+	pool := newDatabase(t)
 
 	box, err := inboxpg.Open(t.Context(), pool, new(tally))
 

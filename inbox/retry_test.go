@@ -68,11 +68,12 @@ func TestEventThatWaitsForARetryHoldsUpNoOther(t *testing.T) {
 		send(t, box, "bad")
 		send(t, box, numbered(10)...)
 
-		awaitStats(t, box, inbox.Stats{Waiting: 1, Finished: 10})
+		awaitStats(t, box, inbox.Stats{Waiting: 1, Retrying: 1, Finished: 10})
 		s.exec(t, "UPDATE river_job SET created_at = "+s.ago("90 minutes")+" WHERE id = 1")
 		stats, err := box.Stats(t.Context())
 		require.NoError(t, err)
 		assert.InDelta(t, 90, stats.OldestWaiting.Minutes(), 1)
+		assert.InDelta(t, 90, stats.OldestRetrying.Minutes(), 1)
 
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 		defer cancel()
@@ -137,7 +138,7 @@ func orphan(t *testing.T, s store, id string, crashes int) {
 	gate.open()
 	require.NoError(t, box.Close(t.Context()))
 	s.exec(t, fmt.Sprintf("UPDATE river_job SET state = 'running', finalized_at = NULL, attempt = %d, attempted_at = %s",
-		crashes+1, s.ago("303 seconds")))
+		crashes+1, s.ago("304 seconds")))
 }
 
 func TestWorkOfADeadProcessRunsAgainAtOnceAndCostsNoRetry(t *testing.T) {
@@ -148,7 +149,8 @@ func TestWorkOfADeadProcessRunsAgainAtOnceAndCostsNoRetry(t *testing.T) {
 		box := s.open(t, runs, inbox.WithRetryDelays(time.Hour))
 
 		require.Eventually(t, func() bool { return runs.counts()["e"] == 1 }, patience, 20*time.Millisecond)
-		awaitStats(t, box, inbox.Stats{Waiting: 1})
+		awaitStats(t, box, inbox.Stats{Waiting: 1, Retrying: 1})
+		assert.Equal(t, errBroken.Error(), list(t, box, inbox.Filter{})[0].LastError)
 	})
 }
 

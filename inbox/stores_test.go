@@ -72,7 +72,12 @@ func (s store) pick(sqlite, postgres string) string {
 	return sqlite
 }
 
+// tryOpen opens one of any number of replicas in this process.
 func (s store) tryOpen(ctx context.Context, d webhooks.Dispatcher, opts ...inbox.Option) (*inbox.Inbox, error) {
+	return s.tryOpenUnnamed(ctx, d, append([]inbox.Option{inbox.WithName("the tests")}, opts...)...)
+}
+
+func (s store) tryOpenUnnamed(ctx context.Context, d webhooks.Dispatcher, opts ...inbox.Option) (*inbox.Inbox, error) {
 	opts = append([]inbox.Option{inbox.WithLogger(quiet)}, opts...)
 	if !s.onPostgres() {
 		return inboxsqlite.Open(ctx, s.Path, d, opts...)
@@ -93,7 +98,31 @@ func (s store) open(tb testing.TB, d webhooks.Dispatcher, opts ...inbox.Option) 
 	return box
 }
 
-func closeAtEnd(tb testing.TB, box *inbox.Inbox) {
+func (s store) tryOpenAdmin(tb testing.TB) (*inbox.Admin, error) {
+	if !s.onPostgres() {
+		return inboxsqlite.OpenAdmin(bounded(tb), s.Path)
+	}
+	return inboxpg.OpenAdmin(bounded(tb), newPool(tb, ""), inboxpg.WithSchema(s.Schema))
+}
+
+func (s store) openAdmin(tb testing.TB) *inbox.Admin {
+	tb.Helper()
+	admin, err := s.tryOpenAdmin(tb)
+	require.NoError(tb, err)
+	closeAtEnd(tb, admin)
+	return admin
+}
+
+// count runs a query for one number.
+func (s store) count(tb testing.TB, query string) (n int) {
+	tb.Helper()
+	db := s.connect(tb)
+	db.SetMaxIdleConns(0)
+	require.NoError(tb, db.QueryRow(query).Scan(&n))
+	return n
+}
+
+func closeAtEnd(tb testing.TB, box interface{ Close(context.Context) error }) {
 	tb.Cleanup(func() { require.NoError(tb, box.Close(bounded(tb))) })
 }
 

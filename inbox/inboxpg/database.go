@@ -2,65 +2,93 @@ package inboxpg
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/binary-bridges-co/bb-sign-go/inbox/internal/store"
 )
 
 // maxConns is one each for storing events, fetching them, recording outcomes, and the rest.
 const maxConns = 4
 
-// database is a queue.Database in a schema.
+// These settings are made in each transaction, because a pooler does not keep a session's.
+const (
+	// durable makes a commit wait for the disk. Every value but off already does.
+	durable = "SELECT CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END"
+	// byIndex has a page read in the order of its index. With stale statistics, as after a
+	// burst of events, the planner would fetch and sort every match for each page.
+	byIndex = ", set_config('enable_sort', 'off', true), set_config('jit', 'off', true)"
+)
+
+// database is a store.Database in a schema.
 type database struct {
-	pool   *pgxpool.Pool
-	driver durableDriver
-	schema string
+	pool    *pgxpool.Pool
+	dialect store.Dialect
+	insert  string
 }
 
 func openDatabase(config *pgxpool.Config, schema string) (*database, error) {
 	config.MaxConns, config.MinConns, config.MinIdleConns = maxConns, 0, 0
 	config.ConnConfig.Tracer = nil
+	// These two modes expect a statement to be on the same server connection later, which
+	// a pooler does not promise.
+	if mode := &config.ConnConfig.DefaultQueryExecMode; *mode == pgx.QueryExecModeCacheStatement || *mode == pgx.QueryExecModeDescribeExec {
+		*mode = pgx.QueryExecModeCacheDescribe
+		config.ConnConfig.DescriptionCacheCapacity = max(config.ConnConfig.DescriptionCacheCapacity, 128)
+	}
 	pool, err := pgxpool.NewWithConfig(context.Background(), config) // does not connect yet
 	if err != nil {
 		return nil, err
 	}
-	return &database{pool: pool, driver: durableDriver{riverpgxv5.New(pool), pool}, schema: schema}, nil
+	d := dialect(schema)
+	return &database{pool, d, "INSERT INTO " + d.Table(store.JobTable) + ` (kind, queue, args, unique_key, unique_states, max_attempts)
+		SELECT '` + store.JobKind + `', queue, args::jsonb, key, B'11111111', runs
+		FROM unnest($1::text[], $2::text[], $3::bytea[], $4::integer[]) AS new (queue, args, key, runs)
+		ON CONFLICT DO NOTHING`}, nil
 }
 
-func (d *database) Driver() riverdriver.Driver[pgx.Tx] { return d.driver }
+func (d *database) Name() string           { return d.dialect.Schema }
+func (d *database) Place() string          { return d.pool.Config().ConnConfig.Database + "." + d.Name() }
+func (d *database) Dialect() store.Dialect { return d.dialect }
+func (d *database) River() store.River     { return store.RiverOn(riverpgxv5.New(d.pool)) }
 
-// Exclusively holds a lock in one transaction while migrate commits in others.
-func (d *database) Exclusively(ctx context.Context, migrate func() error) error {
-	return pgx.BeginFunc(ctx, d.pool, func(lock pgx.Tx) error {
-		if _, err := lock.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", "bb-sign inbox "+d.schema); err != nil {
-			return err
+func (d *database) Insert(ctx context.Context, jobs []store.Job) error {
+	n := len(jobs)
+	queues, args, keys, runs := make([]string, n), make([]string, n), make([][]byte, n), make([]int, n)
+	for i, job := range jobs {
+		queues[i], args[i], keys[i], runs[i] = job.Queue, job.Args, job.Key, job.MaxAttempts
+	}
+	return d.transact(ctx, durable, store.Into(), d.insert, queues, args, keys, runs)
+}
+
+func (d *database) Query(ctx context.Context, each func(store.Row) error, sql string, args ...any) error {
+	return d.transact(ctx, durable+byIndex, each, sql, args...)
+}
+
+// transact runs a statement in a transaction of its own, in one round trip.
+func (d *database) transact(ctx context.Context, settings string, each func(store.Row) error, sql string, args ...any) error {
+	var batch pgx.Batch
+	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
+	batch.Queue(settings)
+	batch.Queue(sql, args...).Query(func(rows pgx.Rows) error {
+		for rows.Next() {
+			if err := each(rows); err != nil {
+				return err
+			}
 		}
-		if err := d.createSchema(ctx); err != nil {
-			return fmt.Errorf("creating schema %s: %w", d.schema, err)
+		return rows.Err()
+	})
+	batch.Queue("COMMIT")
+	return d.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		err := conn.SendBatch(ctx, &batch).Close()
+		if conn.Conn().PgConn().TxStatus() == 'E' { // the pool would throw the connection away
+			_, _ = conn.Exec(ctx, "ROLLBACK") // and still does, if this fails
 		}
-		if err := migrate(); err != nil {
-			return fmt.Errorf("schema %s: %w", d.schema, err)
-		}
-		return d.emptySearchIndexes(ctx)
+		return err
 	})
 }
-
-// createSchema looks first, because IF NOT EXISTS needs the right to create schemas
-// even when an administrator has made this one.
-func (d *database) createSchema(ctx context.Context) error {
-	var exists bool
-	err := d.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = $1)", d.schema).Scan(&exists)
-	if err == nil && !exists {
-		_, err = d.pool.Exec(ctx, "CREATE SCHEMA "+pgx.Identifier{d.schema}.Sanitize())
-	}
-	return err
-}
-
-// InPlace has nothing to check: a server that has lost the schema refuses the commit.
-func (*database) InPlace() error { return nil }
 
 func (d *database) Close() error {
 	d.pool.Close()

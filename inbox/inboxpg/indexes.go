@@ -15,9 +15,9 @@ var searchIndexes = []string{"river_job_args_index", "river_job_kind", "river_jo
 // emptySearchIndexes replaces each with an index of no rows. The names stay because
 // River rebuilds them daily, and a later migration may expect them.
 func (d *database) emptySearchIndexes(ctx context.Context) error {
-	table := pgx.Identifier{d.schema, "river_job"}.Sanitize()
+	table := pgx.Identifier{d.Name(), "river_job"}.Sanitize()
 	for _, name := range searchIndexes {
-		index := pgx.Identifier{d.schema, name}.Sanitize()
+		index := pgx.Identifier{d.Name(), name}.Sanitize()
 		var full bool
 		err := d.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_index WHERE indexrelid = to_regclass($1) AND indpred IS NULL)", index).Scan(&full)
 		if err == nil && full {

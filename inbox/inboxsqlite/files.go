@@ -13,66 +13,110 @@ import (
 
 const (
 	walSuffix  = "-wal"
+	shmSuffix  = "-shm"
 	lockSuffix = "-lock"
 	ownerOnly  = 0o600
 )
 
-// prepareFiles makes sure that the database and its lock file exist and that no file
-// of the inbox is open to others. It returns the database's real, absolute path.
-// SQLite gives the files that it adds later the mode of the database.
-func prepareFiles(path string) (string, error) {
+// findFile returns the real, absolute path of a database that exists.
+func findFile(path string) (string, error) {
 	switch {
 	case path == "":
 		return "", errors.New("the path is empty")
 	case path == ":memory:", strings.HasPrefix(path, "file:"):
 		return "", fmt.Errorf("%q is not a plain file name: an inbox must be a file on disk", path)
 	}
-	path, err := filepath.Abs(path)
+	info, err := os.Stat(path)
 	if err != nil {
 		return "", err
 	}
-	if err := create(path); errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("the folder %s does not exist: create or mount it first: %w", filepath.Dir(path), fs.ErrNotExist)
-	} else if err != nil {
+	if !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is a folder or a device, not a file", path)
+	}
+	if path, err = filepath.Abs(path); err != nil {
 		return "", err
 	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	return filepath.EvalSymlinks(path)
+}
+
+// prepareFiles is findFile for a database that may be new. It closes the inbox's files to
+// other users. SQLite gives the files that it adds later the mode of the database.
+func prepareFiles(path string) (string, error) {
+	found, err := findFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := create(path, ownerOnly); errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("the folder %s does not exist: create or mount it first: %w", filepath.Dir(path), fs.ErrNotExist)
+		} else if err != nil {
+			return "", err
+		}
+		found, err = findFile(path)
+	}
+	if err != nil {
 		return "", err
 	}
-	for _, suffix := range []string{"", walSuffix, "-shm", lockSuffix} {
-		if err := makePrivate(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	for _, suffix := range []string{"", walSuffix, shmSuffix, lockSuffix} {
+		switch err := makePrivate(found + suffix); {
+		case errors.Is(err, fs.ErrPermission): // another user owns it, and has chosen who may use it
+			return found, nil
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return "", err
 		}
 	}
-	return path, create(path + lockSuffix)
+	return found, nil
 }
 
 // Closing a file drops every lock that the process has on it, SQLite's included. So
 // create opens only a file that is missing, and no other inbox gets to it meanwhile.
 var creating sync.Mutex
 
-func create(path string) error {
+func create(path string, mode fs.FileMode) error {
 	creating.Lock()
 	defer creating.Unlock()
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, ownerOnly)
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, mode)
 	if err != nil {
 		return err
 	}
+	_ = file.Chmod(mode) // undoes the umask, where the file system has modes
 	return file.Close()
 }
 
 func makePrivate(path string) error {
-	switch info, err := os.Stat(path); {
-	case err != nil:
+	info, err := os.Stat(path)
+	if err != nil || info.Mode().Perm()&^ownerOnly == 0 || runtime.GOOS == "windows" {
 		return err
-	case !info.Mode().IsRegular():
-		return fmt.Errorf("%s is a folder or a device, not a file", path)
-	case info.Mode().Perm()&^ownerOnly == 0, runtime.GOOS == "windows":
-		return nil
-	default:
-		return os.Chmod(path, info.Mode().Perm()&ownerOnly)
 	}
+	return os.Chmod(path, info.Mode().Perm()&ownerOnly)
+}
+
+// openFiles are the files that SQLite has open, by path. If one is deleted or replaced,
+// SQLite goes on committing to it, and a restart finds none of that.
+type openFiles map[string]fs.FileInfo
+
+func noteFiles(path string) (openFiles, error) {
+	files := openFiles{}
+	for _, name := range []string{path, path + walSuffix, path + shmSuffix} {
+		info, err := os.Stat(name)
+		if err != nil {
+			return nil, err
+		}
+		os.SameFile(info, info) // Windows reads a file's identity at the first comparison
+		files[name] = info
+	}
+	return files, nil
+}
+
+func (files openFiles) inPlace() error {
+	for name, opened := range files {
+		now, err := os.Stat(name)
+		if err != nil {
+			return fmt.Errorf("a file of the inbox is gone: put it back, or open the inbox again: %w", err)
+		}
+		if !os.SameFile(now, opened) {
+			return fmt.Errorf("%s was replaced while in use: open the inbox again", name)
+		}
+	}
+	return nil
 }

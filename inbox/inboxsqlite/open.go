@@ -16,24 +16,43 @@ import (
 )
 
 // Open creates or upgrades the inbox at path and starts the workers that hand its
-// events to d. The context bounds only the opening; the workers run until Close.
+// events to d. The context bounds only the opening; the workers run until Close. A file
+// that another program owns is refused; see [inbox.WithName].
 //
 // The path is a plain file name, not a URI. Its folder must exist, so that a volume
 // that was not mounted is noticed. The file, and those beside it that end in -wal,
-// -shm and -lock, are made private to their owner; on Windows they have the
-// permissions of the folder.
+// -shm and -lock, are made private to their owner, unless that is another user. On
+// Windows they have the permissions of the folder.
 func Open(ctx context.Context, path string, d webhooks.Dispatcher, opts ...inbox.Option) (*inbox.Inbox, error) {
-	cfg, err := queue.NewConfig(d, opts)
-	if err != nil {
+	cfg := queue.Configure(opts)
+	cfg.Dispatcher = d
+	if err := cfg.Complete(); err != nil {
 		return nil, err
 	}
 	if cfg.Schema != "" {
 		return nil, errors.New("inboxsqlite: WithSchema is for PostgreSQL: give each inbox its own file")
 	}
-	db, err := openDatabase(path)
+	path, err := prepareFiles(path)
 	if err != nil {
 		return nil, fmt.Errorf("inboxsqlite: %w", err)
 	}
-	q, err := queue.Open(ctx, db, cfg)
-	return (*inbox.Inbox)(q), err
+	db, err := openDatabase(ctx, path, true)
+	if err != nil {
+		return nil, err
+	}
+	return queue.As[*inbox.Inbox](queue.NewInbox(ctx, db, cfg))
+}
+
+// OpenAdmin opens the inbox at path, to inspect and mend it. The file must exist, and
+// keeps its permissions.
+func OpenAdmin(ctx context.Context, path string) (*inbox.Admin, error) {
+	path, err := findFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("inboxsqlite: %w", err)
+	}
+	db, err := openDatabase(ctx, path, false)
+	if err != nil {
+		return nil, err
+	}
+	return queue.As[*inbox.Admin](queue.NewAdmin(ctx, db))
 }

@@ -27,7 +27,8 @@ import (
 // What both databases do is tested in package inbox.
 
 func open(t *testing.T, path string) *inbox.Inbox {
-	box, err := inboxsqlite.Open(t.Context(), path, webhooks.Callbacks{}, inbox.WithLogger(slog.New(slog.DiscardHandler)))
+	box, err := inboxsqlite.Open(t.Context(), path, webhooks.DispatcherFunc(func(context.Context, events.Event) error { return nil }),
+		inbox.WithName("the tests"), inbox.WithLogger(slog.New(slog.DiscardHandler)))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, box.Close(context.Background())) })
 	return box

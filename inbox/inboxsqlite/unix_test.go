@@ -48,7 +48,7 @@ func TestNothingIsAcknowledgedWhileTheFileIsGone(t *testing.T) {
 	box := open(t, path)
 
 	require.NoError(t, os.Rename(path, path+".moved"))
-	require.ErrorContains(t, store(t, box, "e", 0), "the database file is gone")
+	require.ErrorContains(t, store(t, box, "e", 0), "a file of the inbox is gone")
 	require.NoError(t, os.WriteFile(path, nil, 0o600))
 	require.ErrorContains(t, store(t, box, "e", 0), "was replaced")
 	require.NoError(t, os.Rename(path+".moved", path))
@@ -70,6 +70,21 @@ func TestNothingIsAcknowledgedOnceTheWALIsDeleted(t *testing.T) {
 	box = open(t, path)
 	require.NoError(t, store(t, box, "e", 0))
 	assert.Equal(t, 2, finished(t, box))
+}
+
+func TestNothingIsAcknowledgedOnceTheLogOrItsIndexIsReplaced(t *testing.T) {
+	for _, suffix := range []string{"-wal", "-shm"} {
+		path := filepath.Join(t.TempDir(), "inbox.db")
+		box := open(t, path)
+		require.NoError(t, store(t, box, "before", 0))
+
+		require.NoError(t, os.Remove(path+suffix))
+		require.NoError(t, os.WriteFile(path+suffix, nil, 0o600)) // as the next process to open the file does
+
+		for range 10 {
+			require.ErrorContains(t, store(t, box, "e", 0), suffix+" was replaced")
+		}
+	}
 }
 
 // A limit on the size of this process's files stands in for a full disk.

@@ -6,60 +6,56 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/trace"
 
+	"github.com/binary-bridges-co/bb-sign-go/inbox/internal/store"
 	"github.com/binary-bridges-co/bb-sign-go/internal/callback"
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
-// The defaults of a [Config].
 const (
-	DefaultWorkers = 32
-	DefaultTimeout = 5 * time.Minute
+	maxRetries   = 1000
+	maxTimeout   = 24 * time.Hour
+	maxNameBytes = 500
 )
-
-const (
-	maxRetries = 1000
-	maxTimeout = 24 * time.Hour
-)
-
-// DefaultRetryDelays returns waits that grow to four hours and add up to over three days.
-func DefaultRetryDelays() []time.Duration {
-	growing := []time.Duration{
-		time.Second, 5 * time.Second, 30 * time.Second,
-		2 * time.Minute, 10 * time.Minute, 30 * time.Minute,
-		time.Hour, 2 * time.Hour,
-	}
-	return append(growing, slices.Repeat([]time.Duration{4 * time.Hour}, 18)...)
-}
 
 // Config is what the options of package inbox set.
 type Config struct {
 	Dispatcher  webhooks.Dispatcher
+	Owner       store.Owner
 	Workers     int
 	Timeout     time.Duration
 	RetryDelays []time.Duration
 	Logger      *slog.Logger
+	Tracers     trace.TracerProvider
+	Meters      metric.MeterProvider
 	Schema      string // PostgreSQL only
 }
 
-// NewConfig applies opts to the defaults and checks the result.
-func NewConfig[Option ~func(*Config)](d webhooks.Dispatcher, opts []Option) (Config, error) {
-	cfg := Config{Dispatcher: d, Workers: DefaultWorkers, Timeout: DefaultTimeout, RetryDelays: DefaultRetryDelays()}
-	for _, opt := range opts {
-		opt(&cfg)
+// Complete fills in what the process supplies, and checks the result.
+func (c *Config) Complete() error {
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	c.Tracers = cmp.Or(c.Tracers, otel.GetTracerProvider())
+	c.Meters = cmp.Or(c.Meters, otel.GetMeterProvider())
+	if !c.Owner.Chosen {
+		c.Owner.Name = storable(programName())
 	}
-	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
-	return cfg, cfg.validate()
-}
-
-func (c Config) validate() error {
-	switch {
+	switch name := c.Owner.Name; {
 	case callback.IsNil(c.Dispatcher):
 		return errors.New("inbox: the dispatcher is nil: pass webhooks.Callbacks or an archive")
+	case name == "" || len(name) > maxNameBytes || name != storable(name):
+		return fmt.Errorf("inbox: WithName: the name must be 1 to %d bytes of printable text", maxNameBytes)
 	case c.Workers < 1 || c.Workers > river.QueueNumWorkersMax:
 		return fmt.Errorf("inbox: WithWorkers: the number must be from 1 to %d", river.QueueNumWorkersMax)
 	case c.Timeout <= 0 || c.Timeout > maxTimeout:
@@ -72,12 +68,26 @@ func (c Config) validate() error {
 	return nil
 }
 
-// qualify returns the name of one of the inbox's tables, for use in SQL.
-func (c Config) qualify(table string) string {
-	if c.Schema == "" {
-		return table
+// programName is the path of the main package. Programs that were built from a list of
+// files, as by "go run fix.go", all have the same path, so they go by their file's name.
+func programName() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Path != "" && info.Path != "command-line-arguments" {
+		return info.Path
 	}
-	return `"` + c.Schema + `".` + table
+	return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+}
+
+// doesNothing reports whether d would finish every event without running anything.
+func doesNothing(d callback.Dispatcher) bool {
+	switch d := d.(type) {
+	case webhooks.Callbacks:
+		return reflect.ValueOf(d).IsZero()
+	case *webhooks.Callbacks:
+		return doesNothing(*d)
+	case callback.All:
+		return !slices.ContainsFunc(d, func(member callback.Dispatcher) bool { return !doesNothing(member) })
+	}
+	return false
 }
 
 // riverLogger leaves out what River reports every few seconds when all is well.

@@ -1,5 +1,5 @@
-// Package queue is the inbox itself, on River. Package inbox is its public face,
-// and packages inboxsqlite and inboxpg each give it a [Database].
+// Package queue is the working half of an inbox: it stores events in batches, and has
+// River run their callbacks.
 package queue
 
 import (
@@ -11,119 +11,124 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivertype"
 
+	"github.com/binary-bridges-co/bb-sign-go/inbox/internal/store"
 	"github.com/binary-bridges-co/bb-sign-go/internal/callback"
 )
 
 const (
-	// rememberFor is how long a finished event is kept, and so how long its id is refused.
-	rememberFor = 7 * 24 * time.Hour
 	keepForever = -1
 	// pollInterval is how often workers look for retries and for other replicas' events.
 	pollInterval = 500 * time.Millisecond
-	// settleTime is what a callback whose context has ended needs to return or be
-	// abandoned, and to have that recorded.
-	settleTime = callback.Grace + time.Second
+	// recordTime is what River needs to store the outcome of a run.
+	recordTime = time.Second
 )
 
-// ErrClosed is the result of any call after Close.
-var ErrClosed = errors.New("inbox: closed")
+var errClosed = errors.New("the inbox is closed")
 
 // A Queue stores events and runs their callbacks.
 type Queue struct {
-	jobs   jobClient
-	sql    riverdriver.Executor
-	table  string // River's job table, with its schema
-	writer *writer
+	db        store.Database
+	maxRuns   int
+	telemetry *telemetry
+	writer    *writer
+	jobs      store.Client // nil if the dispatcher does nothing
+	wakers    map[string]waker
 
+	release         func() // gives up this process's claim on the store
 	cancelCallbacks context.CancelFunc
-	closeDatabase   func() error
 	closeOnce       sync.Once
 	closing         chan struct{}
 	closed          chan struct{}
 	closeErr        error // set before closed is
 }
 
-// jobClient is a [river.Client] on either database.
-type jobClient interface {
-	InsertMany(context.Context, []river.InsertManyParams) ([]*rivertype.JobInsertResult, error)
-	JobGet(context.Context, int64) (*rivertype.JobRow, error)
-	JobList(context.Context, *river.JobListParams) (*river.JobListResult, error)
-	Start(context.Context) error
-	Stop(context.Context) error
-}
-
-// Open migrates db and starts the workers. It owns db from then on, even if it fails.
-func Open[Tx any](ctx context.Context, db Database[Tx], cfg Config) (*Queue, error) {
-	if err := db.Exclusively(ctx, func() error { return migrate(ctx, db.Driver(), cfg) }); err != nil {
-		return nil, errors.Join(fmt.Errorf("inbox: preparing the database: %w", err), db.Close())
-	}
-	jobs, err := river.NewClient(wakingDriver[Tx]{db.Driver()}, riverConfig(cfg))
+// Open migrates db, claims it and starts the workers. It owns db from then on, even if it fails.
+func Open(ctx context.Context, db store.Database, cfg Config) (*Queue, error) {
+	t, err := newTelemetry(cfg)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("inbox: %w", err), db.Close())
+		return nil, errors.Join(err, db.Close())
 	}
 	q := &Queue{
-		jobs:          jobs,
-		sql:           db.Driver().GetExecutor(),
-		table:         cfg.qualify(jobTable),
-		closeDatabase: db.Close,
-		closing:       make(chan struct{}),
-		closed:        make(chan struct{}),
+		db:              db,
+		maxRuns:         1 + len(cfg.RetryDelays) + CrashAllowance,
+		telemetry:       t,
+		release:         func() {},
+		cancelCallbacks: func() {},
+		closing:         make(chan struct{}),
+		closed:          make(chan struct{}),
 	}
-	q.writer = startWriter(q.closing, func(ctx context.Context, batch []river.InsertManyParams) error {
-		if _, err := jobs.InsertMany(ctx, batch); err != nil {
-			return err
-		}
-		return db.InPlace()
-	})
-	if err := q.startWorkers(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("inbox: starting the workers: %w", err), q.Close(context.WithoutCancel(ctx)))
+	q.writer = startWriter(q.closing, q.insert)
+	if doesNothing(cfg.Dispatcher) {
+		cfg.Logger.WarnContext(ctx, "bb-sign inbox has no callback, so it stores events and runs none")
+		err = store.Migrate(ctx, db)
+	} else {
+		err = q.startWorkers(ctx, cfg)
+	}
+	if err != nil {
+		return nil, errors.Join(err, q.Close(context.WithoutCancel(ctx)))
 	}
 	return q, nil
 }
 
-func riverConfig(cfg Config) *river.Config {
-	workers := river.NewWorkers()
-	river.AddWorker(workers, newWorker(cfg))
-	return &river.Config{
-		ID:      rand.Text(), // River's own can be the same for replicas that start together
-		Schema:  cfg.Schema,
-		Logger:  cfg.riverLogger(),
-		Workers: workers,
-		Queues:  map[string]river.QueueConfig{queueName: {MaxWorkers: cfg.Workers}},
-		Hooks:   []rivertype.Hook{river.HookInsertBeginFunc(setUniqueKey)},
-
-		FetchCooldown:     river.FetchCooldownMin,
-		FetchPollInterval: pollInterval,
-
-		JobTimeout:           callback.Longest(cfg.Timeout, cfg.Dispatcher),
-		RescueStuckJobsAfter: callback.Longest(cfg.Timeout, cfg.Dispatcher) + time.Second,
-		MaxAttempts:          1 + len(cfg.RetryDelays) + crashAllowance,
-
-		CompletedJobRetentionPeriod: rememberFor,
-		CancelledJobRetentionPeriod: keepForever,
-		DiscardedJobRetentionPeriod: keepForever,
-	}
-}
-
 // startWorkers gives the workers a context of their own, which ctx can end only
 // while they start.
-func (q *Queue) startWorkers(ctx context.Context) error {
-	workCtx, cancel := context.WithCancel(context.Background())
-	q.cancelCallbacks = cancel
+func (q *Queue) startWorkers(ctx context.Context, cfg Config) error {
+	release, err := store.Claim(ctx, q.db, cfg.Owner)
+	if err != nil {
+		return err
+	}
+	working, cancel := context.WithCancel(context.Background())
+	q.release, q.cancelCallbacks = release, cancel
+	jobs, err := q.db.River().NewClient(riverConfig(cfg, newWorker(working, cfg, q.telemetry)))
+	if err != nil {
+		return err
+	}
+	q.jobs, q.wakers = jobs, startWakers(working, jobs)
 	detach := context.AfterFunc(ctx, cancel)
-	err := q.jobs.Start(workCtx)
+	err = jobs.Start(working)
 	if !detach() {
 		return ctx.Err()
 	}
 	return err
 }
 
+func riverConfig(cfg Config, w *worker) *river.Config {
+	workers := river.NewWorkers()
+	river.AddWorker(workers, w)
+	queues := map[string]river.QueueConfig{}
+	for _, name := range store.Queues {
+		queues[name] = river.QueueConfig{MaxWorkers: cfg.Workers}
+	}
+	longestRun := slotWait + callback.Longest(cfg.Timeout, cfg.Dispatcher)
+	return &river.Config{
+		ID:         rand.Text(), // River's own can be the same for replicas that start together
+		Schema:     cfg.Schema,
+		Logger:     cfg.riverLogger(),
+		Workers:    workers,
+		Queues:     queues,
+		Middleware: []rivertype.Middleware{river.JobInsertMiddlewareFunc(insertNothing)},
+
+		PollOnly:          true,
+		FetchCooldown:     river.FetchCooldownMin,
+		FetchPollInterval: pollInterval,
+
+		JobTimeout:           longestRun,
+		RescueStuckJobsAfter: longestRun + recordTime,
+
+		CompletedJobRetentionPeriod: store.RememberFor,
+		CancelledJobRetentionPeriod: keepForever,
+		DiscardedJobRetentionPeriod: keepForever,
+
+		ReindexerSchedule: river.NeverSchedule(), // only the owner of a table may reindex it
+	}
+}
+
 // Close refuses new events and waits for running callbacks. If ctx ends first, it
-// cancels them and waits up to settleTime for their events to be put back.
+// cancels them and gives them a moment to return and have their events put back.
 func (q *Queue) Close(ctx context.Context) error {
+	defer q.release()
 	q.closeOnce.Do(func() {
 		close(q.closing)
 		go q.shutDown()
@@ -132,7 +137,7 @@ func (q *Queue) Close(ctx context.Context) error {
 		return q.closeErr
 	}
 	q.cancelCallbacks()
-	settling, cancel := context.WithTimeout(context.Background(), settleTime)
+	settling, cancel := context.WithTimeout(context.Background(), callback.Grace+recordTime)
 	defer cancel()
 	q.awaitClosed(settling)
 	return fmt.Errorf("inbox: closed without waiting for callbacks; unfinished events will run again: %w", ctx.Err())
@@ -140,10 +145,13 @@ func (q *Queue) Close(ctx context.Context) error {
 
 func (q *Queue) shutDown() {
 	defer close(q.closed)
-	stopErr := q.jobs.Stop(context.Background())
+	var stopErr error
+	if q.jobs != nil {
+		stopErr = q.jobs.Stop(context.Background())
+	}
 	q.cancelCallbacks()
 	<-q.writer.stopped
-	if err := errors.Join(stopErr, q.closeDatabase()); err != nil {
+	if err := errors.Join(stopErr, q.db.Close()); err != nil {
 		q.closeErr = fmt.Errorf("inbox: closing: %w", err)
 	}
 }
@@ -153,27 +161,8 @@ func (q *Queue) awaitClosed(ctx context.Context) bool {
 	case <-q.closed:
 	case <-ctx.Done():
 	}
-	return isClosed(q.closed)
-}
-
-// use runs one operation of an open queue, and names it in its error.
-func (q *Queue) use(doing string, operation func() error) error {
-	if isClosed(q.closing) {
-		return ErrClosed
-	}
-	switch err := operation(); {
-	case err == nil:
-		return nil
-	case isClosed(q.closing):
-		return ErrClosed
-	default:
-		return fmt.Errorf("inbox: %s: %w", doing, err)
-	}
-}
-
-func isClosed(c <-chan struct{}) bool {
 	select {
-	case <-c:
+	case <-q.closed:
 		return true
 	default:
 		return false

@@ -1,16 +1,16 @@
 package queue
 
 import (
-	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
-	"github.com/riverqueue/river"
-
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/inbox/internal/store"
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
@@ -21,56 +21,75 @@ const (
 	commitTimeout = 15 * time.Second
 )
 
-// Add returns nil once the event, or an earlier one with its id, is on disk.
-func (q *Queue) Add(ctx context.Context, event events.Event) error {
-	return q.use("storing the event", func() error {
-		if event == nil {
-			return errors.New("it is nil")
-		}
-		switch meta := event.Metadata(); {
-		case len(meta.Raw) == 0:
-			return errors.New("it has no Raw bytes: make events with events.Parse")
-		case meta.EventID == "":
-			return errors.New("it has no EventID")
-		default:
-			// The bytes are copied because the commit can outlast this call.
-			return q.writer.write(ctx, record{ID: []byte(meta.EventID), Type: []byte(meta.Type), Body: bytes.Clone(meta.Raw), Tenant: []byte(webhooks.Tenant(ctx))})
-		}
-	})
+// Add returns nil once the event, or an earlier one with its id and tenant, is on disk.
+func (q *Queue) Add(ctx context.Context, event events.Event) (err error) {
+	if event == nil {
+		return errors.New("it is nil")
+	}
+	meta, tenant := event.Metadata(), webhooks.Tenant(ctx)
+	switch {
+	case len(meta.Raw) == 0:
+		return errors.New("it has no Raw bytes: make events with events.Parse")
+	case meta.EventID == "":
+		return errors.New("it has no EventID")
+	}
+	record := store.Record{
+		ID: []byte(meta.EventID), Type: []byte(meta.Type), Tenant: []byte(tenant),
+		Envelope: store.EnvelopeKey(store.EnvelopeID(meta.Raw)), Body: meta.Raw,
+	}
+	end := q.telemetry.startStoring(ctx, &record)
+	defer func() { end(err) }()
+	args, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	job := store.Job{Queue: store.QueueOf(tenant), Args: string(args), Key: record.Key(), MaxAttempts: q.maxRuns}
+	return q.writer.write(ctx, strconv.Quote(tenant)+meta.EventID, job)
+}
+
+func (q *Queue) insert(ctx context.Context, jobs []store.Job) error {
+	if err := q.db.Insert(ctx, jobs); err != nil {
+		return err
+	}
+	for _, job := range jobs {
+		q.Wake(job.Queue)
+	}
+	return nil
 }
 
 // A writer commits one batch at a time, made of whatever arrived during the last.
 // Under load many events share one flush to disk, and a lone one waits for nothing.
 type writer struct {
-	insert   func(context.Context, []river.InsertManyParams) error
+	insert   func(context.Context, []store.Job) error
 	requests chan request // unbuffered, so that a request which was sent is always answered
 	closing  <-chan struct{}
 	stopped  chan struct{}
 }
 
 type request struct {
-	record record
+	id     string // of the event, with its tenant
+	job    store.Job
 	result chan<- error // buffered, since the caller may have left
 }
 
 // A batch has the requests for each event id.
 type batch map[string][]request
 
-func startWriter(closing <-chan struct{}, insert func(context.Context, []river.InsertManyParams) error) *writer {
+func startWriter(closing <-chan struct{}, insert func(context.Context, []store.Job) error) *writer {
 	w := &writer{insert: insert, requests: make(chan request), closing: closing, stopped: make(chan struct{})}
 	go w.run()
 	return w
 }
 
-func (w *writer) write(ctx context.Context, r record) error {
+func (w *writer) write(ctx context.Context, id string, job store.Job) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	result := make(chan error, 1)
 	select {
-	case w.requests <- request{r, result}:
+	case w.requests <- request{id, job, result}:
 	case <-w.closing:
-		return ErrClosed
+		return errClosed
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -100,9 +119,8 @@ func (w *writer) run() {
 func (w *writer) gather(next request) batch {
 	b, size := batch{}, 0
 	for {
-		id := string(next.record.Tenant) + string(uniqueKey(nil, next.record.ID))
-		b[id] = append(b[id], next)
-		size += len(next.record.Body)
+		b[next.id] = append(b[next.id], next)
+		size += len(next.job.Args)
 		if len(b) == maxBatchEvents || size >= maxBatchBytes {
 			return b
 		}
@@ -117,9 +135,9 @@ func (w *writer) gather(next request) batch {
 // commit answers every request. If the batch fails, each event is tried alone, so
 // that none fails for another's fault.
 func (w *writer) commit(ctx context.Context, b batch) {
-	jobs := make([]river.InsertManyParams, 0, len(b))
+	jobs := make([]store.Job, 0, len(b))
 	for _, id := range slices.Sorted(maps.Keys(b)) { // one order everywhere, or replicas deadlock
-		jobs = append(jobs, river.InsertManyParams{Args: b[id][0].record})
+		jobs = append(jobs, b[id][0].job)
 	}
 	err := w.insert(ctx, jobs)
 	for id, copies := range b {
