@@ -62,13 +62,14 @@ func run() int {
 
 func rootCommand() *cobra.Command {
 	root := group("bbsign", "Emulate bb-sign, test webhooks, send envelopes and keep signed documents",
-		emulateCommand(), triggerCommand(), verifyCommand(), envelopesCommand(), archiveCommand(), serveCommand())
+		emulateCommand(), triggerCommand(), verifyCommand(), envelopesCommand(), archiveCommand(), serveCommand(), doctorCommand())
 	root.Long = root.Short + `.
 
 Settings come from the environment:
   BBSIGN_CLIENT_ID, BBSIGN_CLIENT_SECRET   the API credentials
   BBSIGN_WEBHOOK_SECRET                    the webhook's signing secret
-  BBSIGN_BASE_URL, BBSIGN_TOKEN_URL        another bb-sign than production`
+  BBSIGN_BASE_URL, BBSIGN_TOKEN_URL        another bb-sign than production
+  BBSIGN_PLAIN_HTTP=1                      allow http:// to an emulator in another container`
 	root.Example = `  bbsign emulate --forward-to http://localhost:8080/webhooks/bb-sign
   bbsign envelopes send lease.pdf --signer 'Ana Ruiz <ana@example.com>'
   bbsign archive sync ./signed`
