@@ -17,6 +17,7 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
 	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/send"
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
@@ -62,11 +63,21 @@ func run(ctx context.Context, out io.Writer, dir string) error {
 	defer receiver.Close()
 	subscription := service.Subscribe(receiver.URL, bbsigntest.WithSecret(secret))
 
-	envelopeID, err := sendContract(ctx, c)
+	// However often this runs with one key and ledger, it bills one envelope.
+	sender := send.New(c, send.Dir(filepath.Join(dir, "ledger")))
+	pdf := bbsigntest.PDF("Ana lets the flat to Luis for one year.")
+	envelope, err := sender.Send(ctx, "lease-1042", send.Contract{
+		Title: "Lease",
+		Files: []send.File{{Name: "lease.pdf", Content: bytes.NewReader(pdf)}},
+		Signers: []send.Signer{
+			{Name: "Ana Ruiz", Email: "ana@example.com"},
+			{Name: "Luis Peña", Email: "luis@example.com"},
+		},
+	})
 	if err != nil {
 		return err
 	}
-	if err := service.SignAll(envelopeID); err != nil {
+	if err := service.SignAll(envelope.ID); err != nil {
 		return err
 	}
 	service.Settle()
@@ -78,51 +89,17 @@ func run(ctx context.Context, out io.Writer, dir string) error {
 	return nil
 }
 
-func sendContract(ctx context.Context, c *client.Client) (envelopeID string, err error) {
-	pdf := bbsigntest.PDF("Ana lets the flat to Luis for one year.")
-	upload, err := c.UploadDocument(ctx, "lease.pdf", bytes.NewReader(pdf))
-	if err != nil {
-		return "", err
-	}
-	envelope, err := c.CreateEnvelope(ctx, client.CreateEnvelopeRequest{
-		Title:       "Lease",
-		DocumentIDs: []string{upload.ID},
-		Signers: []client.CreateSignerSpec{
-			{Name: "Ana Ruiz", Email: "ana@example.com"},
-			{Name: "Luis Peña", Email: "luis@example.com"},
-		},
-	})
-	if err != nil {
-		return "", err
-	}
-	_, err = c.SendEnvelope(ctx, envelope.ID)
-	return envelope.ID, err
-}
-
-// saveSigned shows the steps. Package archive does them for you, and much besides.
 func saveSigned(ctx context.Context, c *client.Client, e *events.EnvelopeCompleted, out io.Writer, dir string) error {
-	hashes := map[string]string{}
-	for _, doc := range e.Documents {
-		hashes[doc.DocumentID] = doc.SignedSHA256
-	}
-	docs, err := c.ListEnvelopeDocuments(ctx, e.Envelope.ID)
+	documents, err := c.SignedDocuments(ctx, e)
 	if err != nil {
 		return err
 	}
-	for _, doc := range docs {
-		if hashes[doc.ID] == "" {
-			return fmt.Errorf("the event has no hash for document %s", doc.ID)
-		}
-		var pdf bytes.Buffer
-		got, err := c.DownloadSigned(ctx, e.Envelope.ID, doc, &pdf, hashes[doc.ID])
+	for _, document := range documents {
+		path, err := document.Save(ctx, dir)
 		if err != nil {
 			return err
 		}
-		path := filepath.Join(dir, doc.ID+".pdf") // not doc.Filename, which is a user's text
-		if err := os.WriteFile(path, pdf.Bytes(), 0o600); err != nil {
-			return err
-		}
-		fmt.Fprintf(out, "\nSHA-256 in the event  %s\nSHA-256 of the file   %s\nSaved the signed PDF to %s\n", hashes[doc.ID], got.SHA256, path)
+		fmt.Fprintf(out, "\nSaved the signed PDF to %s\nIt has the SHA-256 that the event gave: %s\n", path, document.SHA256)
 	}
 	return nil
 }
