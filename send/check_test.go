@@ -140,4 +140,7 @@ func TestPastedTextGivesTheCleanContract(t *testing.T) {
 	e := w.send("k", c)
 	assert.Equal(t, []string{"Lease", "Ana Ruiz", "ana@example.com", "Luis Peña"}, []string{e.Title, e.Signers[0].Name, e.Signers[0].Email, e.Signers[1].Name})
 	assert.Equal(t, e.ID, w.send("k", lease()).ID)
+
+	c.Title = "Lease\u00a0of \r\n flat 2"
+	assert.Equal(t, "Lease of flat 2", w.send("another", c).Title)
 }

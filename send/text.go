@@ -10,12 +10,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-var lineBreak = regexp.MustCompile(` *[\t\r\n\v\x{2028}\x{2029}]\s*`)
+// oddSpace is a tab, a line break or a no-break space.
+var oddSpace = regexp.MustCompile(` *[\t\r\n\v\x{2028}\x{2029}]\s*|\x{a0}`)
 
 // tidyLine returns text as one line, with its accents composed, so that the same words
 // from two keyboards are the same bytes.
 func tidyLine(typed string) (string, error) {
-	text := norm.NFC.String(trim(lineBreak.ReplaceAllString(typed, " ")))
+	text := norm.NFC.String(trim(oddSpace.ReplaceAllString(typed, " ")))
 	switch {
 	case text == "":
 		return "", errors.New("it is empty")
