@@ -1,11 +1,11 @@
 package send
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -31,11 +31,7 @@ func SQL(ctx context.Context, db *sql.DB) (Ledger, error) {
 		return nil, named(errors.New("SQL: the database is nil"))
 	}
 	l := &sqlLedger{db: db}
-	err := db.PingContext(ctx)
-	if err == nil {
-		err = patiently(ctx, func() error { return l.setUp(ctx) })
-	}
-	if err != nil {
+	if err := l.patiently(ctx, func() error { return l.setUp(ctx) }); err != nil {
 		return nil, named(fmt.Errorf("setting up the ledger: %w", err))
 	}
 	return l, nil
@@ -44,6 +40,8 @@ func SQL(ctx context.Context, db *sql.DB) (Ledger, error) {
 type sqlLedger struct {
 	db    *sql.DB
 	write string
+	// turns is nil unless the database is SQLite, where statements that overlap fail as busy.
+	turns *sync.Mutex
 }
 
 func (l *sqlLedger) setUp(ctx context.Context) error {
@@ -53,10 +51,10 @@ func (l *sqlLedger) setUp(ctx context.Context) error {
 	}
 	if notPostgres := try(`SELECT current_setting('server_version')`); notPostgres == nil {
 		l.write = writeRecord + waitForDisk
-	} else if try(`SELECT sqlite_version()`) == nil {
-		l.write = writeRecord
+	} else if notSQLite := try(`SELECT sqlite_version()`); notSQLite == nil {
+		l.write, l.turns = writeRecord, new(sync.Mutex)
 	} else {
-		return fmt.Errorf("the database answers neither as PostgreSQL nor as SQLite: %w", notPostgres)
+		return fmt.Errorf("the database answers neither as PostgreSQL (%w) nor as SQLite (%w)", notPostgres, notSQLite)
 	}
 	if try(readRecord, "") == nil {
 		return nil // so a role that may not create tables can use one that exists
@@ -65,7 +63,7 @@ func (l *sqlLedger) setUp(ctx context.Context) error {
 }
 
 func (l *sqlLedger) Read(ctx context.Context, id string) (record []byte, version int64, err error) {
-	err = patiently(ctx, func() error {
+	err = l.patiently(ctx, func() error {
 		if err := l.db.QueryRowContext(ctx, readRecord, id).Scan(&record, &version); !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
@@ -74,30 +72,31 @@ func (l *sqlLedger) Read(ctx context.Context, id string) (record []byte, version
 	return record, version, err
 }
 
+// Write reports a conflict if a try was committed and only its answer lost, which errs on
+// the safe side: the caller reads the record again.
 func (l *sqlLedger) Write(ctx context.Context, id string, after int64, record []byte) error {
-	var tries, written int64
-	err := patiently(ctx, func() error {
-		tries++
+	var written int64
+	err := l.patiently(ctx, func() error {
 		result, err := l.db.ExecContext(ctx, l.write, id, after+1, string(record))
 		if err == nil {
 			written, err = result.RowsAffected()
 		}
 		return err
 	})
-	if err != nil || written > 0 {
-		return err
+	if err == nil && written == 0 {
+		return ErrConflict
 	}
-	if tries > 1 { // an earlier try may have been committed, and only its answer lost
-		if stored, version, err := l.Read(ctx, id); err != nil || version == after+1 && bytes.Equal(stored, record) {
-			return err
-		}
-	}
-	return ErrConflict
+	return err
 }
 
-func patiently(ctx context.Context, statement func() error) error {
+func (l *sqlLedger) patiently(ctx context.Context, statement func() error) error {
 	waits := &backoff.ExponentialBackOff{InitialInterval: 2 * time.Millisecond, Multiplier: 1.5, RandomizationFactor: 0.5, MaxInterval: 100 * time.Millisecond}
-	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, statement() },
-		backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(sqlPatience))
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		if turns := l.turns; turns != nil {
+			turns.Lock()
+			defer turns.Unlock()
+		}
+		return struct{}{}, statement()
+	}, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(sqlPatience))
 	return err
 }
