@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
 	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/events"
 )
@@ -17,25 +20,33 @@ import (
 // An Archive keeps the files of completed envelopes in a [Store]. It is safe for
 // concurrent use, also by several processes on one store.
 type Archive struct {
-	client      *client.Client
-	store       Store
-	onClosed    func(context.Context, *client.Envelope) error
-	verifyQuota quota // nil without WithVerifyByFile
-	progress    func(done, total int)
-	concurrency int
-	log         *slog.Logger
+	client *client.Client
+	layout layout.Layout
 
-	saving, announcing locks
+	onClosed, onChange func(context.Context, *client.Envelope) error
+	onSync             func(Report, error)
+	progress           func(done, total int)
+	verifyQuota        quota // nil without WithVerifyByFile
+	concurrency        int
+	log                *slog.Logger
+	trace              Trace
+	now                func() time.Time
+	callbackTimeout    time.Duration
+
+	saving, calling locks
+	handingOver     sync.Mutex
+	retries         *retries
 }
 
 // New returns an archive in store. The client needs the auditor role or above. It may
 // be nil if you call only the methods that do not ask bb-sign: Check, Manifest, Open,
-// Track and Forget.
+// All, Export, Track, Knows and Forget.
 func New(c *client.Client, store Store, opts ...Option) *Archive {
-	a := &Archive{client: c, store: store, concurrency: DefaultConcurrency}
+	a := &Archive{client: c, concurrency: DefaultConcurrency, now: time.Now, callbackTimeout: callbackTimeout, retries: newRetries()}
 	for _, opt := range opts {
 		opt(a)
 	}
+	a.layout = layout.Of(a.trace.store(store))
 	return a
 }
 
@@ -58,22 +69,24 @@ func (a *Archive) Save(ctx context.Context, envelopeID string) (*Manifest, error
 	}
 	envelope, err := a.client.GetEnvelope(ctx, id)
 	if err == nil && envelope.Status != events.EnvelopeStatusCompleted {
-		err = a.mark(ctx, markKnown, id)
+		_, err = a.layout.SetOnce(ctx, layout.Known, id)
 	}
 	switch {
 	case err != nil:
 		return nil, Problem{EnvelopeID: id, Reason: reasonFor(err), Err: err}
-	case isOpen(envelope):
+	case !envelope.Status.Final():
 		return nil, fmt.Errorf("archive: envelope %s is still %s: %w", id, envelope.Status, client.ErrNotReady)
 	case envelope.Status != events.EnvelopeStatusCompleted:
 		return nil, fmt.Errorf("archive: envelope %s is %s, so it has no signed documents", id, envelope.Status)
 	}
 
-	out := a.keep(ctx, id, envelope)
-	if a.verifyQuota != nil && out.manifest != nil {
-		out = a.confirm(ctx, envelope, out)
+	j := job{id: id, envelope: envelope, byHand: true}
+	out := a.visit(ctx, j)
+	if a.verifyQuota != nil && countUnconfirmed(out.manifest) > 0 {
+		verified := a.verify(ctx, ctx, j, out.finished)
+		out.manifest, out.problems = cmp.Or(verified.manifest, out.manifest), append(out.problems, verified.problems...)
 	}
-	a.logProblems(ctx, out.problems)
+	a.logOutcome(ctx, out)
 	return out.manifest, out.problems.worthRetrying()
 }
 
@@ -85,10 +98,23 @@ func (a *Archive) Track(ctx context.Context, envelopeID string) error {
 	if err != nil {
 		return err
 	}
-	if err := a.mark(ctx, markKnown, id); err != nil {
+	if _, err := a.layout.SetOnce(ctx, layout.Known, id); err != nil {
 		return fmt.Errorf("archive: tracking envelope %s: %w", id, err)
 	}
 	return nil
+}
+
+// Knows reports whether the archive has or watches an envelope. It does not call bb-sign.
+func (a *Archive) Knows(ctx context.Context, envelopeID string) (bool, error) {
+	id, err := cleanID(envelopeID)
+	if err != nil {
+		return false, err
+	}
+	known, err := a.layout.Knows(ctx, id)
+	if err != nil {
+		return false, fmt.Errorf("archive: envelope %s: %w", id, err)
+	}
+	return known, nil
 }
 
 // Forget makes Sync and Check stop asking after an envelope that bb-sign does not
@@ -99,10 +125,8 @@ func (a *Archive) Forget(ctx context.Context, envelopeID string) error {
 	if err != nil {
 		return err
 	}
-	for _, m := range allMarks {
-		if err := a.store.Delete(ctx, m.of(id)); err != nil {
-			return fmt.Errorf("archive: forgetting envelope %s: %w", id, err)
-		}
+	if err := a.layout.Forget(ctx, id); err != nil {
+		return fmt.Errorf("archive: forgetting envelope %s: %w", id, err)
 	}
 	return nil
 }
@@ -114,22 +138,6 @@ func cleanID(text string) (string, error) {
 		return "", fmt.Errorf("archive: %w: the envelope id is not a UUID", client.ErrInvalidArgument)
 	}
 	return id.String(), nil
-}
-
-// isOpen also counts a status that we do not know, so that Sync keeps watching.
-func isOpen(e *client.Envelope) bool {
-	return e.Status != events.EnvelopeStatusCompleted && e.Status != events.EnvelopeStatusCancelled && e.Status != events.EnvelopeStatusExpired
-}
-
-// logProblems leaves out the files' names, which are users' text and may be personal.
-func (a *Archive) logProblems(ctx context.Context, ps problems) {
-	for _, p := range ps {
-		level := slog.LevelWarn
-		if p.Reason == ReasonCertificatePending || p.Reason == ReasonPreparing {
-			level = slog.LevelInfo
-		}
-		a.logger().Log(ctx, level, "bb-sign envelope is not fully archived", "envelope_id", p.EnvelopeID, "reason", p.Reason, "error", p.Err)
-	}
 }
 
 // logger follows slog.SetDefault even when that is called after New.

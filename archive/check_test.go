@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,9 +26,9 @@ func TestCheckFindsDamageAndSaveRepairsIt(t *testing.T) {
 		{"a.pdf", overwrite, "a.pdf: altered", [2]int{1, 1}},
 		{"a.pdf", os.Remove, "a.pdf: missing", [2]int{1, 1}},
 		{"audit-trail.json", overwrite, "audit-trail.json: altered", [2]int{1, 1}},
-		{"manifest.json", overwrite, "manifest.json: altered", [2]int{2, 0}},
-		{"manifest.json", os.Remove, "manifest.json: missing", [2]int{2, 0}},
-		{"", os.RemoveAll, "manifest.json: missing", [2]int{4, 4}},
+		{"manifest.json", overwrite, "manifest.json: altered", [2]int{0, 0}},
+		{"manifest.json", os.Remove, "manifest.json: missing", [2]int{0, 0}},
+		{"", os.RemoveAll, "a.pdf: missing, audit-trail.json: missing, b.pdf: missing, evidence-certificate.pdf: missing, manifest.json: missing", [2]int{4, 4}},
 	} {
 		for i, confirmed := range []bool{false, true} {
 			w := newWorld(t)
@@ -37,7 +38,7 @@ func TestCheckFindsDamageAndSaveRepairsIt(t *testing.T) {
 			}
 			whole := w.contents()
 			require.NoError(t, tc.damage(filepath.Join(w.dir, id, tc.file)))
-			assert.Equal(t, []string{tc.want}, w.check())
+			assert.Equal(t, tc.want, strings.Join(w.check(), ", "))
 
 			w.ResetCalls()
 			m, err := w.archive().Save(t.Context(), id)
@@ -66,7 +67,7 @@ func TestCheckMissesWhatWasNeverStored(t *testing.T) {
 	_, err := w.archive().Check(t.Context())
 	require.ErrorIs(t, err, fs.ErrNotExist, "a mistyped folder is not a clean archive")
 
-	w.FailNext("getEnvelope", client.Error{StatusCode: http.StatusNotFound})
+	w.FailNext("getEnvelope", client.Error{StatusCode: http.StatusNotFound, Code: client.ErrorCodeNotFound})
 	require.NoError(t, w.archive().Dispatch(t.Context(), w.completion(w.complete())))
 	assert.Equal(t, []string{"manifest.json: missing"}, w.check())
 }
@@ -120,7 +121,15 @@ func TestFormatVersion1Opens(t *testing.T) {
 	m := w.manifest("b2a7c9de-3f41-4d6a-8c15-6e0d9f2a4b73")
 	assert.Equal(t, "Contrato de Prestación.pdf", m.Files[0].OriginalName)
 	assert.Equal(t, "ana@example.com", m.Envelope.Signers[1].Email)
+	assert.Equal(t, archive.EvidenceHash, m.Files[0].ConfirmedBy)
+	assert.Equal(t, *m.Envelope.Signers[0].SignedAt, m.Envelope.CompletedAt)
+	assert.True(t, m.Complete())
+	content, err := w.read(m.Envelope.ID, m.Files[0].Name)
+	require.NoError(t, err)
+	assert.Len(t, content, 896)
+	before := w.contents()
 
 	var app ledger
-	assert.Equal(t, archive.Report{}, w.sync(app.option()), "its marks say that all is done")
+	assert.Equal(t, archive.Report{Rehashed: 1}, w.sync(app.option()), "its marks say that all is done")
+	assert.Equal(t, before, w.contents())
 }

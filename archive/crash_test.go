@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -63,10 +64,15 @@ func TestStoppingAfterAnyChangeLeadsToTheSameArchive(t *testing.T) {
 		stopped = err != nil
 
 		stored := len(w.contents())
-		w.ResetCalls()
-		require.NoError(t, w.archive().Dispatch(t.Context(), e))
+		var fetched atomic.Int32
+		require.NoError(t, w.hooked(func(name string) error {
+			if !strings.HasPrefix(name, ".") && !strings.HasSuffix(name, archive.ManifestName) {
+				fetched.Add(1)
+			}
+			return nil
+		}).Dispatch(t.Context(), e))
 		assert.Equal(t, want.contents(), w.contents(), "after %d changes", changes)
-		assert.Equal(t, max(4-stored, 0), w.Calls()["download"], "after %d changes", changes)
+		assert.Equal(t, max(4-stored, 0), int(fetched.Load()), "after %d changes", changes)
 	}
 }
 
@@ -80,7 +86,7 @@ func TestAProcessThatKnowsLessDoesNotUndoOneThatKnowsMore(t *testing.T) {
 		want := w.elsewhere()
 		require.NoError(t, want.archive().Dispatch(t.Context(), e))
 
-		// The slow process has no hash. By the time of its manifest it has stored a corrupt copy.
+		// The slow process has no hash.
 		var once sync.Once
 		slow := w.hooked(func(name string) error {
 			if name == id+"/"+overtakeAt {
@@ -88,9 +94,6 @@ func TestAProcessThatKnowsLessDoesNotUndoOneThatKnowsMore(t *testing.T) {
 			}
 			return nil
 		})
-		if overtakeAt == "manifest.json" {
-			w.CorruptNextDownload()
-		}
 		_, err := slow.Save(t.Context(), id)
 		require.NoError(t, err)
 		assert.Equal(t, want.contents(), w.contents(), overtakeAt)
@@ -121,7 +124,7 @@ func TestAnUnconfirmedDownloadNeverCoversAConfirmedFile(t *testing.T) {
 	_, err := w.archive().Save(t.Context(), id)
 	require.NoError(t, err)
 	assert.Equal(t, e.Documents[0].SignedSHA256, w.contents()[id+"/a.pdf"])
-	assert.Equal(t, 2, w.Calls()["download"], "the good file did not need repair")
+	assert.Equal(t, archive.EvidenceHash, w.manifest(id).Files[0].ConfirmedBy)
 }
 
 func TestConcurrentCallsAndProcesses(t *testing.T) {

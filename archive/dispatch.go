@@ -2,110 +2,154 @@ package archive
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
+	"regexp"
+	"strings"
+	"time"
 
+	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
 	"github.com/binary-bridges-co/bb-sign-go/events"
-	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
+
+// closesAs has, for each type of event, the final status that it shows the envelope to
+// have. For the others it is "", and Sync watches the envelope.
+var closesAs = map[events.Type]events.EnvelopeStatus{
+	events.TypeEnvelopeSent:           "",
+	events.TypeSignerViewed:           "",
+	events.TypeSignerSigned:           "",
+	events.TypeEnvelopeCancelled:      events.EnvelopeStatusCancelled,
+	events.TypeEnvelopeExpired:        events.EnvelopeStatusExpired,
+	events.TypeEnvelopeCompleted:      events.EnvelopeStatusCompleted,
+	events.TypeEnvelopeEvidenceIssued: events.EnvelopeStatusCompleted,
+	events.TypeDocumentRestored:       events.EnvelopeStatusCompleted,
+}
+
+// maxPatience is how long an event waits for its files, and then for its callback, when Run
+// can take over. bb-sign calls 30 seconds too long for a delivery.
+const maxPatience = 8 * time.Second
 
 // Dispatch acts on a verified event, which makes an Archive a webhooks.Dispatcher.
 // It stores files on envelope.completed, envelope.evidence_issued and
-// document.restored, reports closed envelopes to [WithOnClosed], and has Sync watch
+// document.restored, calls [WithOnClosed] and [WithOnChange], and has Sync watch
 // the envelope of any other event.
 //
-// It returns an error only where a retry can help, because repeated failures make
-// bb-sign disable the webhook. Anything else is logged and left to Sync.
+// Repeated failures make bb-sign disable the webhook. So while [Archive.Run] is active,
+// Dispatch fails only if the store cannot record the envelope's id and hashes, and Run
+// finishes what Dispatch could not. With no Run, it fails wherever a retry can help.
 func (a *Archive) Dispatch(ctx context.Context, event events.Event) error {
+	n, err := noticeOf(event)
+	if err != nil || n.envelopeID == "" {
+		return err
+	}
+	id, err := cleanID(n.envelopeID)
+	if err != nil { // a test event may have a made-up envelope
+		a.logger().WarnContext(ctx, "bb-sign event is not archived: its envelope id is not a UUID")
+		return nil
+	}
+	j := job{id: id, closedAs: n.closedAs, onlyIfOpen: n.closedAs == ""}
+	var unrecorded problems
+	unrecorded.add(id, "", a.record(ctx, id, n))
+	if j.onlyIfOpen && a.onChange == nil {
+		return unrecorded.worthRetrying()
+	}
+	if a.client == nil {
+		return errNoClient
+	}
+
+	if a.retries.active() {
+		j.patience = maxPatience
+		if deadline, ok := ctx.Deadline(); ok {
+			j.patience = min(j.patience, time.Until(deadline)/3)
+		}
+	}
+	out := a.visit(ctx, j)
+	out.problems = append(unrecorded, out.problems...)
+	a.logOutcome(ctx, out)
+	if j.patience != 0 && unrecorded == nil && !out.unmarked {
+		return nil
+	}
+	return out.problems.worthRetrying()
+}
+
+// record makes durable what only the event can tell. A signed copy's hash comes nowhere else.
+func (a *Archive) record(ctx context.Context, id string, n notice) error {
+	switch n.closedAs {
+	case "":
+		_, err := a.layout.SetOnce(ctx, layout.Known, id)
+		return err
+	case events.EnvelopeStatusCompleted:
+		return a.layout.AddStatement(ctx, id, n.hashes) // an empty one still shows that an event came
+	}
+	return a.layout.Set(ctx, layout.Unsigned, id)
+}
+
+// A notice is what the archive needs of an event.
+type notice struct {
+	envelopeID string // "" if the event is of no concern
+	closedAs   events.EnvelopeStatus
+	hashes     layout.Statement
+}
+
+func noticeOf(event events.Event) (notice, error) {
+	envelope, _ := events.EnvelopeOf(event)
+	n := notice{envelopeID: envelope.ID, hashes: layout.Statement{}}
 	switch e := event.(type) {
+	case *events.Unknown:
+		return notice{}, nil
 	case *events.EnvelopeCompleted:
-		return a.onClosing(ctx, e.Envelope.ID, markCompleted, statementOf(e.Documents, e.EvidenceCertificate)).worthRetrying()
+		n.addHashes(e.Documents, e.EvidenceCertificate)
 	case *events.EvidenceIssued:
-		return a.onClosing(ctx, e.Envelope.ID, markCompleted, statementOf(e.Documents, e.EvidenceCertificate)).worthRetrying()
-	case *events.EnvelopeCancelled:
-		return a.onClosing(ctx, e.Envelope.ID, markKnown, nil).worthRetrying()
-	case *events.EnvelopeExpired:
-		return a.onClosing(ctx, e.Envelope.ID, markKnown, nil).worthRetrying()
+		n.addHashes(e.Documents, e.EvidenceCertificate)
 	case *events.DocumentRestored:
 		// Asking again for a restore that just failed would loop, so Sync does that.
 		failed := e.Document.Outcome == events.RestoreOutcomeFailed && e.Document.Reason != events.RestoreFailureReasonDeleted
 		if e.Document.Kind == events.DocumentKindOriginal || failed {
-			return a.onProgress(ctx, e.Envelope.ID)
+			return n, nil
 		}
-		return a.onClosing(ctx, e.Envelope.ID, markKnown, nil).worthRetrying()
-	case *events.EnvelopeSent:
-		return a.onProgress(ctx, e.Envelope.ID)
-	case *events.SignerViewed:
-		return a.onProgress(ctx, e.Envelope.ID)
-	case *events.SignerSigned:
-		return a.onProgress(ctx, e.Envelope.ID)
-	case *events.Malformed:
-		return a.onMalformed(ctx, e)
 	}
-	return nil
+	meta := event.Metadata()
+	n.closedAs = closesAs[meta.Type]
+	malformed, isMalformed := event.(*events.Malformed)
+	if isMalformed || len(meta.Skipped) > 0 {
+		n.salvage(meta.Raw)
+	}
+	if isMalformed && n.envelopeID == "" && n.closedAs != "" {
+		return n, malformed
+	}
+	return n, nil
 }
 
-// onMalformed reads only the parts that an archive needs, since a retry brings the same
-// bytes. It acknowledges a closing event if those were enough.
-func (a *Archive) onMalformed(ctx context.Context, e *events.Malformed) error {
-	subject, idErr := dataOf[struct{ Envelope struct{ ID string } }](e.Raw)
-	notice, hashesErr := dataOf[struct {
-		Documents           []events.WebhookEventDocument
-		EvidenceCertificate *events.WebhookEventEvidenceCertificate
-	}](e.Raw)
-	id, known := subject.Envelope.ID, markKnown
-	switch e.Type {
-	case events.TypeEnvelopeSent, events.TypeSignerViewed, events.TypeSignerSigned:
-		return a.onProgress(ctx, id)
-	case events.TypeEnvelopeCompleted, events.TypeEnvelopeEvidenceIssued:
-		known = markCompleted
+// salvage reads what it can from an event with a broken part, since a retry would bring
+// the same bytes. encoding/json skips a value of the wrong type, and goes on.
+func (n *notice) salvage(raw []byte) {
+	var body struct {
+		Data struct {
+			Envelope  struct{ ID string }
+			Documents []struct{ DocumentID, SignedSHA256 string }
+		}
 	}
-	problems := a.onClosing(ctx, id, known, statementOf(notice.Documents, notice.EvidenceCertificate))
-	if idErr != nil || hashesErr != nil || id == "" || len(problems) > 0 {
-		return e
+	_ = json.Unmarshal(raw, &body)
+	n.envelopeID = body.Data.Envelope.ID
+	for _, d := range body.Data.Documents {
+		n.addHash(d.DocumentID, d.SignedSHA256)
 	}
-	return nil
 }
 
-func dataOf[T any](raw []byte) (T, error) {
-	var body struct{ Data T }
-	err := jsonx.Unmarshal(raw, &body)
-	return body.Data, err
+func (n *notice) addHashes(documents []events.WebhookEventDocument, evidence *events.WebhookEventEvidenceCertificate) {
+	for _, d := range documents {
+		n.addHash(d.DocumentID, d.SignedSHA256)
+	}
+	if evidence != nil {
+		n.addHash(string(KindCertificate), evidence.SHA256)
+		n.addHash(string(KindAuditTrail), evidence.AuditTrailSHA256)
+	}
 }
 
-// idOf is false for the made-up envelope that a test event may have.
-func (a *Archive) idOf(ctx context.Context, envelopeID string) (string, bool) {
-	id, err := cleanID(envelopeID)
-	if err != nil {
-		a.logger().WarnContext(ctx, "bb-sign event is not archived: its envelope id is not a UUID")
-	}
-	return id, err == nil
-}
+var hashPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
-func (a *Archive) onProgress(ctx context.Context, envelopeID string) error {
-	if id, ok := a.idOf(ctx, envelopeID); ok {
-		return a.Track(ctx, id)
+// addHash leaves out what is no SHA-256, which would condemn every download.
+func (n *notice) addHash(key, hash string) {
+	if hash = strings.ToLower(hash); key != "" && hashPattern.MatchString(hash) {
+		n.hashes[strings.ToLower(key)] = hash
 	}
-	return nil
-}
-
-var errStillOpen = errors.New("the API still shows the envelope as open")
-
-// onClosing goes on when the store fails, so that the application is still told.
-func (a *Archive) onClosing(ctx context.Context, envelopeID string, known mark, hashes statement) (ps problems) {
-	id, ok := a.idOf(ctx, envelopeID)
-	if !ok {
-		return nil
-	}
-	if a.client == nil {
-		ps.add(id, "", errNoClient)
-		return ps
-	}
-	ps.add(id, "", a.mark(ctx, known, id))
-	ps.add(id, "", a.record(ctx, id, hashes))
-	out := a.settle(ctx, id, nil)
-	if ps = append(ps, out.problems...); out.open {
-		ps.add(id, "", errStillOpen)
-	}
-	a.logProblems(ctx, ps)
-	return ps
 }

@@ -1,6 +1,8 @@
 package archive_test
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
@@ -91,40 +93,54 @@ func TestAMismatchIsAnErrorAndIsNotKept(t *testing.T) {
 	assert.Equal(t, []archive.Reason{archive.ReasonCertificateFailed, archive.ReasonCertificateFailed}, w.gaps(id))
 }
 
-func TestALaterEventConfirmsOrReplacesAnUnconfirmedFile(t *testing.T) {
-	for name, corrupt := range map[string]bool{"confirms": false, "replaces": true} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			id := w.send("a.pdf")
-			require.NoError(t, w.DelayCertificate(id, 5*time.Hour))
-			require.NoError(t, w.DelaySignedCopies(id, 3*time.Hour))
-			require.NoError(t, w.SignAll(id))
-			w.Advance(2 * time.Hour)
-			early := w.completion(id)
-			require.ErrorIs(t, w.archive().Dispatch(t.Context(), early), client.ErrNotReady, "copies that are being prepared are retried")
+func TestALaterEventConfirmsAFileThatCameWithNoHash(t *testing.T) {
+	w := newWorld(t)
+	id := w.send("a.pdf")
+	require.NoError(t, w.DelayCertificate(id, 5*time.Hour))
+	require.NoError(t, w.DelaySignedCopies(id, 3*time.Hour))
+	require.NoError(t, w.SignAll(id))
+	w.Advance(2 * time.Hour)
+	early := w.completion(id)
+	require.ErrorIs(t, w.archive().Dispatch(t.Context(), early), client.ErrNotReady, "copies that are being prepared are retried")
 
-			w.Advance(time.Hour)
-			if corrupt {
-				w.CorruptNextDownload()
-			}
-			require.NoError(t, w.archive().Dispatch(t.Context(), early), "a pending certificate holds nothing back")
-			assert.True(t, w.manifest(id).Files[0].Unconfirmed)
-			assert.Equal(t, []archive.Reason{archive.ReasonCertificatePending, archive.ReasonCertificatePending}, w.gaps(id))
+	w.Advance(time.Hour)
+	w.CorruptNextDownload()
+	require.NoError(t, w.archive().Dispatch(t.Context(), early), "a pending certificate holds nothing back")
+	assert.True(t, w.manifest(id).Files[0].Unconfirmed)
+	assert.Equal(t, archive.EvidenceSeal, w.manifest(id).Files[0].ConfirmedBy)
+	assert.Equal(t, []archive.Reason{archive.ReasonCertificatePending, archive.ReasonCertificatePending}, w.gaps(id))
 
-			w.Advance(2 * time.Hour)
-			w.ResetCalls()
-			late, _ := w.event(id, events.TypeEnvelopeEvidenceIssued).(*events.EvidenceIssued)
-			require.NoError(t, w.archive().Dispatch(t.Context(), late))
-			assert.Equal(t, corrupt, w.Calls()["download"] == 3)
-			assert.Equal(t, late.Documents[0].SignedSHA256, w.contents()[id+"/a.pdf"])
-			assert.False(t, w.manifest(id).Files[0].Unconfirmed)
+	w.Advance(2 * time.Hour)
+	w.ResetCalls()
+	late, _ := w.event(id, events.TypeEnvelopeEvidenceIssued).(*events.EvidenceIssued)
+	require.NoError(t, w.archive().Dispatch(t.Context(), late))
+	assert.Equal(t, 2, w.Calls()["download"], "the corrupt download was never kept")
+	assert.Equal(t, late.Documents[0].SignedSHA256, w.contents()[id+"/a.pdf"])
+	assert.False(t, w.manifest(id).Files[0].Unconfirmed)
 
-			reversed := w.elsewhere()
-			require.NoError(t, reversed.archive().Dispatch(t.Context(), late))
-			require.NoError(t, reversed.archive().Dispatch(t.Context(), early))
-			assert.Equal(t, w.contents(), reversed.contents())
-		})
-	}
+	reversed := w.elsewhere()
+	require.NoError(t, reversed.archive().Dispatch(t.Context(), late))
+	require.NoError(t, reversed.archive().Dispatch(t.Context(), early))
+	assert.Equal(t, w.contents(), reversed.contents())
+}
+
+func TestAFileWhoseSealCannotBeReadIsKeptIfTwoDownloadsAgree(t *testing.T) {
+	w := newWorld(t, rewriting(func(r *http.Request, body string) string {
+		if isDownload(r) {
+			return strings.Replace(body, "document 0", "document ?", 1)
+		}
+		return body
+	}))
+	id := w.completeWithoutEvidence("a.pdf")
+	w.sync()
+	file := w.manifest(id).Files[0]
+	assert.Equal(t, 2, w.Calls()["download"])
+	assert.Equal(t, archive.EvidenceTwoDownloads, file.ConfirmedBy)
+	assert.False(t, file.Seal.Intact)
+	assert.Contains(t, file.Seal.Problem, "broken")
+
+	require.ErrorIs(t, w.archive().Dispatch(t.Context(), w.completion(id)), client.ErrHashMismatch, "bb-sign's hash outranks them")
+	assert.Contains(t, w.check(), "a.pdf: hash-mismatch")
 }
 
 func TestAGoodFileIsNeverReplacedByAWorseOne(t *testing.T) {
@@ -244,18 +260,46 @@ func TestEvidenceThatIsKnownToDifferIsNotAskedFor(t *testing.T) {
 	assert.Zero(t, w.Calls()["downloadEvidenceCertificate"])
 }
 
-func TestAMalformedCompletionIsStoredIfWhatMattersCanBeRead(t *testing.T) {
-	w := newWorld(t)
-	id := w.complete()
-	malformed := func(old, replacement string) (e *events.Malformed) {
-		_, err := events.Parse([]byte(strings.Replace(string(w.completion(id).Raw), old, replacement, 1)))
-		require.ErrorAs(t, err, &e)
-		return e
+func TestABrokenPartOfACompletionCostsNoHash(t *testing.T) {
+	want := newWorld(t)
+	id := want.complete()
+	for field, confirmed := range map[string]bool{"title": true, "filename": true, "signedSha256": false} {
+		event, err := events.Parse([]byte(strings.Replace(string(want.completion(id).Raw), `"`+field+`":`, `"`+field+`":7,"was":`, 1)))
+		if malformed, ok := errors.AsType[*events.Malformed](err); ok {
+			event = malformed
+		}
+		w := want.elsewhere()
+		require.NoError(t, w.archive().Dispatch(t.Context(), event), field)
+		assert.True(t, w.manifest(id).Complete(), field)
+		assert.Equal(t, confirmed, !w.manifest(id).Files[0].Unconfirmed, field)
 	}
-	require.Error(t, w.archive().Dispatch(t.Context(), malformed(`"signedSha256":`, `"signedSha256":7,"was":`)), "its hashes would be lost")
-	assert.True(t, w.manifest(id).Files[0].Unconfirmed)
-	require.NoError(t, w.archive().Dispatch(t.Context(), malformed(`"deletesAt":`, `"deletesAt":7,"was":`)))
-	assert.False(t, w.manifest(id).Files[0].Unconfirmed)
+}
+
+func TestAProxysRefusalIsWorthARetry(t *testing.T) {
+	for _, status := range []int{http.StatusForbidden, http.StatusNotFound} {
+		for _, suffix := range []string{"", "/documents", "/evidence-certificate"} {
+			var path atomic.Value
+			w := newWorld(t, intercepting(func(rw http.ResponseWriter, r *http.Request) bool {
+				if r.URL.Path != path.Load() {
+					return false
+				}
+				rw.Header().Set("Content-Type", "text/html")
+				rw.WriteHeader(status)
+				fmt.Fprint(rw, "<html>Blocked</html>")
+				return true
+			}))
+			id := w.complete()
+			path.Store("/api/v1/envelopes/" + id + suffix)
+			problem, _ := errors.AsType[archive.Problem](w.archive().Dispatch(t.Context(), w.completion(id)))
+			assert.Equal(t, archive.ReasonFailed, problem.Reason, "%d for %q", status, suffix)
+		}
+	}
+}
+
+func TestEveryEventTypeHasItsPlace(t *testing.T) {
+	for _, eventType := range events.Types() {
+		assert.Contains(t, archive.ClosesAs, eventType, "say in dispatch.go what the archive does with it")
+	}
 }
 
 func TestOtherEvents(t *testing.T) {

@@ -3,26 +3,20 @@ package archive
 import (
 	"bytes"
 	"cmp"
-	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
 	"github.com/binary-bridges-co/bb-sign-go/client"
-	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
 // The names that are the same in every envelope's folder.
 const (
-	ManifestName    = "manifest.json"
+	ManifestName    = layout.ManifestName
 	CertificateName = "evidence-certificate.pdf"
 	AuditTrailName  = "audit-trail.json"
 )
@@ -35,22 +29,23 @@ type Manifest struct {
 	Envelope      Envelope `json:"envelope"`
 	Files         []File   `json:"files"`
 	Gaps          []Gap    `json:"gaps,omitempty"`
+	// AuditChainHead is the last entry of the audit trail that the certificate covers.
+	AuditChainHead ChainHead `json:"auditChainHead,omitzero"`
 }
 
 // Complete reports whether every signed PDF and both evidence files are stored.
 func (m *Manifest) Complete() bool { return len(m.Gaps) == 0 }
 
-// finished reports whether bb-sign has nothing more to give.
-func (m *Manifest) finished() bool {
-	return !slices.ContainsFunc(m.Gaps, func(g Gap) bool { return !g.Reason.final() })
-}
-
 // Envelope is what a manifest keeps of a completed envelope.
 type Envelope struct {
-	ID          string            `json:"id"`
-	Title       string            `json:"title"`
-	Status      string            `json:"status"`
-	CreatedAt   time.Time         `json:"createdAt"`
+	ID        string    `json:"id"`
+	Title     string    `json:"title"`
+	Status    string    `json:"status"`
+	CreatedAt time.Time `json:"createdAt"`
+	// CompletedAt is the time of the last signature.
+	CompletedAt time.Time `json:"completedAt,omitzero"`
+	// DeletesAt is when bb-sign stops keeping the envelope's files.
+	DeletesAt   time.Time         `json:"deletesAt,omitzero"`
 	WorkspaceID string            `json:"workspaceId,omitzero"`
 	Labels      map[string]string `json:"labels,omitempty"`
 	Signers     []Signer          `json:"signers"`
@@ -63,6 +58,12 @@ type Signer struct {
 	Email     string     `json:"email"`
 	SignOrder int32      `json:"signOrder"`
 	SignedAt  *time.Time `json:"signedAt,omitzero"`
+}
+
+// A ChainHead is an entry of an audit trail, whose hash covers all entries before it.
+type ChainHead struct {
+	Seq  int64  `json:"seq"`
+	Hash string `json:"hash"`
 }
 
 // Kind is the role of a file.
@@ -93,93 +94,102 @@ type File struct {
 	Item
 	Size   int64  `json:"size"`
 	SHA256 string `json:"sha256"`
-	// Unconfirmed means that bb-sign has not vouched for SHA256, which was computed
-	// from the download. A completion event or [WithVerifyByFile] confirms it.
+	// ConfirmedBy is the best evidence that these are the bytes that bb-sign made. It is
+	// empty for a file that was found in the folder when bb-sign could not give it.
+	ConfirmedBy Evidence `json:"confirmedBy,omitzero"`
+	// Unconfirmed means that bb-sign has not vouched for SHA256, so that ConfirmedBy is less
+	// than [EvidenceHash]. A completion event or [WithVerifyByFile] confirms it.
 	Unconfirmed bool `json:"unconfirmed,omitzero"`
+	// Seal is what was found in a PDF when it was stored.
+	Seal Seal `json:"seal,omitzero"`
+	// OriginalSHA256 is the hash of the upload that a signed PDF was made from.
+	OriginalSHA256 string `json:"originalSha256,omitzero"`
+	// DeletesAt is when bb-sign stops keeping a signed PDF.
+	DeletesAt time.Time `json:"deletesAt,omitzero"`
 }
 
-// A Gap is an item that could not be stored. If [Manifest.Files] also has it, that
-// copy is not good and could not be replaced. With no name, it stands for documents
-// that could not be listed.
+// confirmedBy returns f with this evidence, unless it has better.
+func (f File) confirmedBy(e Evidence) File {
+	if e.outranks(f.ConfirmedBy) {
+		f.ConfirmedBy = e
+	}
+	f.Unconfirmed = f.ConfirmedBy != EvidenceHash
+	return f
+}
+
+// A Seal describes the signature inside a PDF. It does not say that the sealer is to be
+// trusted: package seal checks that.
+type Seal struct {
+	Intact bool `json:"intact"`
+	// Problem says why the seal is not intact, such as that the file has none.
+	Problem string `json:"problem,omitzero"`
+	// Sealer is the subject of the sealer's certificate, and CertificateSHA256 its hash.
+	Sealer            string `json:"sealer,omitzero"`
+	CertificateSHA256 string `json:"certificateSha256,omitzero"`
+	// SealedAt is the sealer's own claim.
+	SealedAt time.Time `json:"sealedAt,omitzero"`
+}
+
+// A Gap is an item that could not be stored. If [Manifest.Files] also has it, the stored
+// copy is gone or not good. With no name, it stands for a document that could not be listed.
 type Gap struct {
 	Item
 	Reason Reason `json:"reason"`
 }
 
-// Manifest returns an envelope's manifest, or an error that is [fs.ErrNotExist].
-// It does not call bb-sign.
-func (a *Archive) Manifest(ctx context.Context, envelopeID string) (*Manifest, error) {
-	id, err := cleanID(envelopeID)
-	if err != nil {
-		return nil, err
-	}
-	m, err := a.readManifest(ctx, id)
-	if err != nil {
-		return nil, fmt.Errorf("archive: envelope %s: %w", id, err)
-	}
-	return m, nil
-}
-
-// Open returns the content of a file in an envelope's folder, or an error that is
-// [fs.ErrNotExist]. The name is that of a [File].
-func (a *Archive) Open(ctx context.Context, envelopeID, name string) (io.ReadCloser, error) {
-	id, err := cleanID(envelopeID)
-	if err != nil {
-		return nil, err
-	}
-	if !isBaseName(name) {
-		return nil, fmt.Errorf("archive: %q is not the name of a file in a manifest: %w", name, fs.ErrNotExist)
-	}
-	return a.store.Open(ctx, path.Join(id, name))
-}
-
-func isBaseName(name string) bool {
-	return name != "" && name != "." && name != ".." && !strings.ContainsAny(name, `/\`)
-}
-
 var errDamaged = errors.New("the manifest is damaged")
 
-func (a *Archive) readManifest(ctx context.Context, id string) (*Manifest, error) {
-	data, err := a.read(ctx, path.Join(id, ManifestName))
-	if err != nil {
-		return nil, err
-	}
-	var version struct {
-		FormatVersion int `json:"formatVersion"`
-	}
-	if jsonx.Unmarshal(data, &version) == nil && version.FormatVersion > formatVersion {
-		return nil, fmt.Errorf("the manifest has format version %d, and this SDK knows %d: upgrade it", version.FormatVersion, formatVersion)
-	}
+// decodeManifest also fills in what the first release did not write, but implied.
+func decodeManifest(id string, data []byte) (*Manifest, error) {
 	var m Manifest
-	if err := jsonx.Unmarshal(data, &m); err != nil {
+	// Some editors put a byte order mark first. A value of the wrong type does not stop the
+	// decoding, so the version is read from a format that this one does not understand.
+	err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &m)
+	switch {
+	case m.FormatVersion > formatVersion:
+		return nil, fmt.Errorf("the manifest has format version %d, and this SDK knows %d: upgrade it", m.FormatVersion, formatVersion)
+	case err != nil:
 		return nil, fmt.Errorf("%w: %w", errDamaged, err)
-	}
-	badName := slices.ContainsFunc(m.Files, func(f File) bool { return !isBaseName(f.Name) })
-	if m.FormatVersion < 1 || m.Envelope.ID != id || badName || len(m.Files)+len(m.Gaps) == 0 {
+	case m.FormatVersion < 1, m.Envelope.ID != id, slices.ContainsFunc(m.Files, func(f File) bool { return !layout.IsName(f.Name) }),
+		slices.ContainsFunc(m.Gaps, func(g Gap) bool { return g.Name != "" && !layout.IsName(g.Name) }):
 		return nil, errDamaged
+	}
+	m.Envelope.CompletedAt = lastSignature(m.Envelope.Signers)
+	for i, file := range m.Files {
+		if !file.Unconfirmed {
+			m.Files[i].ConfirmedBy = EvidenceHash
+		}
 	}
 	return &m, nil
 }
 
-// writeManifest leaves a manifest alone if it would not change.
-func (a *Archive) writeManifest(ctx context.Context, m *Manifest) error {
-	data, err := json.Marshal(m, json.Deterministic(true), jsontext.WithIndent("  "))
-	if err != nil {
-		return err
-	}
-	data = append(data, '\n')
-	name := path.Join(m.Envelope.ID, ManifestName)
-	if stored, _ := a.read(ctx, name); bytes.Equal(stored, data) {
-		return nil
-	}
-	return a.store.Put(ctx, name, bytes.NewReader(data))
+func (m *Manifest) encode() ([]byte, error) {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(m)
+	return data.Bytes(), err
 }
 
 func summarize(id string, e *client.Envelope) Envelope {
-	kept := Envelope{ID: id, Title: e.Title, Status: string(e.Status), CreatedAt: e.CreatedAt, WorkspaceID: e.WorkspaceID, Labels: e.Labels}
+	kept := Envelope{
+		ID: id, Title: e.Title, Status: string(e.Status), CreatedAt: e.CreatedAt, DeletesAt: e.Retention.DeletesAt,
+		WorkspaceID: e.WorkspaceID, Labels: e.Labels, Signers: []Signer{},
+	}
 	for _, s := range e.Signers {
 		kept.Signers = append(kept.Signers, Signer{s.ID, s.Name, s.Email, s.SignOrder, s.SignedAt})
 	}
 	slices.SortFunc(kept.Signers, func(a, b Signer) int { return cmp.Or(cmp.Compare(a.SignOrder, b.SignOrder), cmp.Compare(a.ID, b.ID)) })
+	kept.CompletedAt = lastSignature(kept.Signers)
 	return kept
+}
+
+func lastSignature(signers []Signer) (last time.Time) {
+	for _, s := range signers {
+		if s.SignedAt != nil && s.SignedAt.After(last) {
+			last = *s.SignedAt
+		}
+	}
+	return last
 }

@@ -10,7 +10,7 @@ import (
 // A Reason says why an envelope is not fully kept.
 type Reason string
 
-// Reasons for which an event is retried. Sync tries again too.
+// Reasons that a prompt retry can mend. [Archive.Run] makes it, and with no Run the event fails.
 const (
 	// ReasonPreparing: bb-sign is still making the signed copy.
 	ReasonPreparing Reason = "preparing"
@@ -18,7 +18,8 @@ const (
 	ReasonMismatch Reason = "hash-mismatch"
 	// ReasonFailed: bb-sign, the network or the store failed.
 	ReasonFailed Reason = "failed"
-	// ReasonCallbackFailed: the callback of [WithOnClosed] failed.
+	// ReasonCallbackFailed: the callback of [WithOnClosed] or [WithOnChange] failed, or
+	// did not return in time.
 	ReasonCallbackFailed Reason = "callback-failed"
 )
 
@@ -27,6 +28,12 @@ const (
 const (
 	// ReasonCertificatePending: bb-sign has not issued the certificate yet.
 	ReasonCertificatePending Reason = "certificate-pending"
+	// ReasonCertificateFailed: bb-sign failed to issue the certificate. Its staff can
+	// reissue it until the envelope is archived, and after that the reason is final.
+	ReasonCertificateFailed Reason = "certificate-failed"
+	// ReasonPostponed: the evidence files failed to arrive three times within a day. Each
+	// request adds a line to the audit trail, so only [Archive.Save] asks again that day.
+	ReasonPostponed Reason = "postponed"
 	// ReasonArchived: the file is in bb-sign's cold storage, and waits for a restore.
 	ReasonArchived Reason = "archived"
 	// ReasonSealFailed: bb-sign could not make the signed copy. Ask its support.
@@ -37,17 +44,15 @@ const (
 	ReasonNotFound Reason = "not-found"
 )
 
-// Reasons that are final. Sync stops asking, and Check keeps reporting them.
+// Reasons that are final. Sync reports them once, and Check every time.
 const (
 	// ReasonDeleted: bb-sign deleted the file before it was stored.
 	ReasonDeleted Reason = "deleted"
-	// ReasonCertificateFailed: bb-sign failed to issue the certificate.
-	ReasonCertificateFailed Reason = "certificate-failed"
 	// ReasonCertificateUnavailable: bb-sign issues no certificate for this envelope.
 	ReasonCertificateUnavailable Reason = "certificate-unavailable"
 )
 
-// Reasons that Check finds in the store. [Archive.Save] repairs them.
+// Reasons that are found in the store. Sync and [Archive.Save] repair them.
 const (
 	// ReasonMissing: a file that was stored is gone, or a manifest was never written.
 	ReasonMissing Reason = "missing"
@@ -57,10 +62,6 @@ const (
 
 func (r Reason) retryHelps() bool {
 	return r == ReasonPreparing || r == ReasonMismatch || r == ReasonFailed || r == ReasonCallbackFailed
-}
-
-func (r Reason) final() bool {
-	return r == ReasonDeleted || r == ReasonCertificateFailed || r == ReasonCertificateUnavailable
 }
 
 // A Problem is something wrong with one envelope, or with one of its files.
@@ -135,4 +136,11 @@ func (ps problems) worthRetrying() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func (ps problems) reasons() (reasons []Reason) {
+	for _, p := range ps {
+		reasons = append(reasons, p.Reason)
+	}
+	return reasons
 }

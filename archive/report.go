@@ -10,19 +10,32 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// A Report is what [Archive.Sync] or [Archive.Check] found.
+// A Report is what [Archive.Sync], [Archive.Check] or [Archive.Export] found.
 type Report struct {
-	// Envelopes is how many were looked at.
+	// Envelopes is how many were looked at. For Sync, those are the ones in bb-sign's list
+	// and the unfinished ones.
 	Envelopes int
 	// Open is how many of those Sync found still open.
 	Open int
-	// Files is how many Sync fetched, or Check found intact.
+	// Missed is how many Sync found closed though no event had said so. Unless First is set
+	// or the receiver was down, that means that the webhook is disabled or misdirected.
+	Missed int
+	// Rehashed is how many finished envelopes Sync hashed again.
+	Rehashed int
+	// Files is how many Sync fetched, Check found intact, or Export wrote.
 	Files int
-	// Unconfirmed is how many signed PDFs that bb-sign has not vouched for Check found, or
-	// Sync left in the envelopes that it worked on.
+	// Unconfirmed is how many files that bb-sign has not vouched for Check found, Export
+	// wrote, or Sync left in the envelopes that it worked on.
 	Unconfirmed int
-	// Problems is sorted by envelope and file.
-	Problems []Problem
+	// First says that the archive knew no envelope before this Sync. It then lacks the ones
+	// that closed and left bb-sign's list earlier: pass their ids to [Archive.Track].
+	First bool
+	// Retry says that the report is not of a whole Sync, but of Run's retry of the envelopes
+	// that had failed.
+	Retry bool
+	// Problems is what is still wrong, and Repaired is the damage that Sync found and mended.
+	// Both are sorted by envelope and file.
+	Problems, Repaired []Problem
 }
 
 // Err joins the report's problems. It is nil if there are none.
@@ -37,9 +50,12 @@ func (r Report) Err() error {
 func (r *Report) add(part Report) {
 	r.Envelopes += part.Envelopes
 	r.Open += part.Open
+	r.Missed += part.Missed
+	r.Rehashed += part.Rehashed
 	r.Files += part.Files
 	r.Unconfirmed += part.Unconfirmed
 	r.Problems = append(r.Problems, part.Problems...)
+	r.Repaired = append(r.Repaired, part.Repaired...)
 }
 
 // tidy sorts the problems, and drops those that were found twice.
@@ -47,12 +63,38 @@ func (r *Report) tidy() {
 	order := func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.EnvelopeID, b.EnvelopeID), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
 	}
-	slices.SortFunc(r.Problems, order)
-	r.Problems = slices.CompactFunc(r.Problems, func(a, b Problem) bool { return order(a, b) == 0 })
+	for _, ps := range []*[]Problem{&r.Problems, &r.Repaired} {
+		slices.SortStableFunc(*ps, order)
+		*ps = slices.CompactFunc(*ps, func(a, b Problem) bool { return order(a, b) == 0 })
+	}
 }
 
-// forEach works on several envelopes at once until ctx ends, and reports progress.
-func (a *Archive) forEach(ctx context.Context, ids []string, work func(id string) Report) Report {
+// reportOn logs an outcome, and counts it.
+func (a *Archive) reportOn(ctx context.Context, out outcome) Report {
+	if ctx.Err() == nil {
+		a.logOutcome(ctx, out)
+	}
+	r := Report{Files: out.fetched, Unconfirmed: countUnconfirmed(out.manifest), Problems: out.problems, Repaired: out.repaired}
+	if out.status != "" && !out.status.Final() {
+		r.Open = 1
+	}
+	if out.missed {
+		r.Missed = 1
+	}
+	return r
+}
+
+func countUnconfirmed(m *Manifest) (n int) {
+	for _, file := range cmp.Or(m, &Manifest{}).Files {
+		if file.Unconfirmed {
+			n++
+		}
+	}
+	return n
+}
+
+// forEach works on several envelopes at once until ctx ends. progress may be nil.
+func (a *Archive) forEach(ctx context.Context, ids []string, progress func(done, total int), work func(id string) Report) Report {
 	var (
 		mu      sync.Mutex
 		report  Report
@@ -62,8 +104,8 @@ func (a *Archive) forEach(ctx context.Context, ids []string, work func(id string
 		mu.Lock()
 		defer mu.Unlock()
 		report.add(part)
-		if a.progress != nil {
-			a.progress(report.Envelopes, len(ids))
+		if progress != nil {
+			progress(report.Envelopes, len(ids))
 		}
 	}
 	finish(Report{})
@@ -75,7 +117,7 @@ func (a *Archive) forEach(ctx context.Context, ids []string, work func(id string
 		workers.Go(func() error {
 			part := work(id)
 			if part.Envelopes = 1; ctx.Err() != nil && len(part.Problems) > 0 {
-				part = Report{Files: part.Files} // it was interrupted, which is no problem of its own
+				part = Report{Files: part.Files, Repaired: part.Repaired} // it was interrupted, which is no problem of its own
 			}
 			finish(part)
 			return nil

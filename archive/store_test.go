@@ -54,7 +54,7 @@ func TestAStoreWithOneConnectionIsEnough(t *testing.T) {
 	t.Setenv("TMPDIR", spool)
 	report, err := archive.New(w.Client(), narrowStore{archive.Dir(w.dir), new(sync.Mutex)}, archive.WithVerifyByFile()).Sync(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, archive.Report{Envelopes: 3, Files: 12}, report)
+	assert.Equal(t, archive.Report{Envelopes: 3, Missed: 3, Files: 12, First: true}, report)
 	assert.Empty(t, w.check())
 	left, err := os.ReadDir(spool)
 	require.NoError(t, err)

@@ -5,183 +5,147 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
+	"math/rand/v2"
 	"slices"
-	"time"
+	"sync/atomic"
 
+	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
 	"github.com/binary-bridges-co/bb-sign-go/client"
-	"github.com/binary-bridges-co/bb-sign-go/events"
 )
 
 // Sync catches up with bb-sign. It stores the completed envelopes that the archive
-// lacks, finishes incomplete ones, and reports closed ones to [WithOnClosed].
+// lacks, finishes incomplete ones, and calls [WithOnClosed] and [WithOnChange]. Then it
+// hashes a share of the finished envelopes again, and repairs what it finds: at least 20
+// of them, and enough to cover all in 30 days.
 //
 // It reads the whole list, because its dates are those of creation, and asks by id
-// for the unfinished envelopes that it remembers and the list no longer shows. When
-// there are none, listing is all that it asks of bb-sign.
+// for the unfinished envelopes that it remembers and the list no longer shows.
 //
 // An envelope that fails does not stop the others: it is in the report, and in
 // [Report.Err]. The error is for a run that was interrupted or could not list
 // everything. Running again continues the work.
 func (a *Archive) Sync(ctx context.Context) (Report, error) {
-	return a.sync(ctx, ctx)
-}
-
-// Run calls [Archive.Sync] now and then at each interval, and logs what fails. It
-// returns the error of ctx when that ends.
-func (a *Archive) Run(ctx context.Context, every time.Duration) error {
-	if every <= 0 {
-		return errors.New("archive: Run: the interval must be positive")
-	}
-	if a.client == nil {
-		return errNoClient
-	}
-	ticker := time.NewTicker(every)
-	defer ticker.Stop()
-	for {
-		// A backlog for verify-by-file can take days, and must not hold up the next run.
-		confirming, cancel := context.WithTimeout(ctx, every)
-		_, err := a.sync(ctx, confirming)
-		cancel()
-		if err != nil && ctx.Err() == nil {
-			a.logger().ErrorContext(ctx, "bb-sign archive could not sync, and will try again", "error", err)
-		}
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-// sync starts to confirm further envelopes only until confirming ends.
-func (a *Archive) sync(ctx, confirming context.Context) (Report, error) {
 	if a.client == nil {
 		return Report{}, errNoClient
 	}
-	inv, err := a.takeInventory(ctx)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Report{}, fmt.Errorf("archive: reading the store: %w", err)
+	return a.trace.sync(ctx, func(ctx context.Context) (Report, error) { return a.sync(ctx, ctx) })
+}
+
+// sync starts to put further envelopes to verify-by-file only until verifying ends.
+func (a *Archive) sync(ctx, verifying context.Context) (Report, error) {
+	s, err := a.takeStock(ctx)
+	if err != nil {
+		return Report{}, err
 	}
-	run := &syncRun{Archive: a, inventory: inv, listed: map[string]listing{}}
-	listErr := run.list(ctx)
+	listErr := s.list(ctx, a.client)
 	if errors.Is(listErr, client.ErrUnauthorized) { // so would every other call be
 		return Report{}, listErr
 	}
 
-	report := a.forEach(ctx, run.candidates(), func(id string) Report { return a.reportOn(ctx, run.visit(ctx, id)) })
-	if a.verifyQuota != nil {
-		completed, err := a.idsIn(ctx, string(markCompleted))
-		listErr = errors.Join(listErr, err)
-		report.Unconfirmed = 0
-		for id := range completed {
-			if confirming.Err() == nil {
-				report.add(a.reportOn(ctx, a.confirmStored(ctx, id)))
-			}
-		}
-		report.tidy()
+	stuck := new(atomic.Int32)
+	report := a.forEach(ctx, s.candidates(), a.progress, func(id string) Report {
+		return a.reportOn(ctx, a.catchUp(ctx, s, job{id: id, envelope: s.listed[id], stuck: stuck}))
+	})
+	report.First = s.marks.Empty()
+	rehashed, err := a.rehashShare(ctx, slices.DeleteFunc(s.marks.With(layout.Stored), func(id string) bool { return !s.done(id) }))
+	report.add(rehashed)
+	if err = errors.Join(listErr, err); err == nil && a.verifyQuota != nil {
+		err = a.verifyAll(ctx, verifying, &report)
 	}
-	return report, cmp.Or(ctx.Err(), listErr)
+	report.tidy()
+	return report, cmp.Or(ctx.Err(), err)
 }
 
-func (a *Archive) reportOn(ctx context.Context, out outcome) Report {
-	if ctx.Err() == nil {
-		a.logProblems(ctx, out.problems)
-	}
-	r := Report{Files: out.fetched, Problems: out.problems}
-	if out.open {
-		r.Open = 1
-	}
-	if out.manifest != nil {
-		for _, file := range out.manifest.Files {
-			if file.Unconfirmed {
-				r.Unconfirmed++
-			}
-		}
-	}
-	return r
+// A stock is what the store's listings and bb-sign's list say of all envelopes.
+type stock struct {
+	marks     layout.Inventory
+	announces bool // there is a callback for closed envelopes
+	// listed is nil for an envelope that is done, or that could not be read.
+	listed map[string]*client.Envelope
 }
 
-type syncRun struct {
-	*Archive
-	inventory
-	listed map[string]listing
+func (a *Archive) takeStock(ctx context.Context) (*stock, error) {
+	marks := slices.Clone(remembered)
+	if a.onClosed != nil {
+		marks = append(marks, layout.Announced)
+	}
+	if a.onChange != nil {
+		marks = append(marks, layout.Reported)
+	}
+	inventory, err := a.layout.Inventory(ctx, marks...)
+	if err != nil {
+		return nil, fmt.Errorf("archive: reading the store: %w", err)
+	}
+	return &stock{inventory, a.onClosed != nil, map[string]*client.Envelope{}}, nil
 }
 
-// A listing keeps the envelope itself only where there is work to do with it.
-type listing struct {
-	open, completed bool
-	envelope        *client.Envelope
-}
+// remembered is every way in which the store can know of an envelope.
+var remembered = []layout.Mark{layout.Folders, layout.Known, layout.Completed, layout.Stored, layout.Unsigned, layout.Unreadable}
 
-func (r *syncRun) list(ctx context.Context) error {
-	var bad error
-	for e, err := range r.client.AllEnvelopes(ctx, client.ListEnvelopesParams{}) {
-		if err != nil {
+// list goes on past an envelope that cannot be read, which is then asked for by id.
+func (s *stock) list(ctx context.Context, c *client.Client) (incomplete error) {
+	for e, err := range c.AllEnvelopes(ctx, client.ListEnvelopesParams{}) {
+		unreadable, isUnreadable := errors.AsType[*client.UnreadableError](err)
+		if isUnreadable {
+			e.ID = unreadable.ID
+		} else if err != nil {
 			return fmt.Errorf("archive: %w", err)
 		}
-		id, err := cleanID(e.ID)
-		if err != nil {
-			bad = fmt.Errorf("in bb-sign's list: %w", err)
-			continue
+		id, badID := cleanID(e.ID)
+		if badID != nil {
+			incomplete = fmt.Errorf("archive: in bb-sign's list: %w", cmp.Or(err, badID))
+		} else if s.listed[id] = nil; !isUnreadable && !s.done(id) {
+			s.listed[id] = &e
 		}
-		l := listing{open: isOpen(&e), completed: e.Status == events.EnvelopeStatusCompleted}
-		if !l.open && !r.done(id) {
-			l.envelope = &e
-		}
-		r.listed[id] = l
 	}
-	return bad
+	return incomplete
 }
 
 // done reports whether the marks say that nothing is left to do for an envelope.
-func (r *syncRun) done(id string) bool {
-	kept := r.marks[markUnsigned][id] || r.marks[markStored][id] && r.folders[id]
-	return kept && (r.onClosed == nil || r.marks[markAnnounced][id])
+func (s *stock) done(id string) bool {
+	kept := s.marks.Has(id, layout.Unsigned) || s.marks.Has(id, layout.Stored) && s.marks.Has(id, layout.Folders)
+	return kept && (!s.announces || s.marks.Has(id, layout.Announced))
 }
 
-// candidates is every listed envelope, and every remembered one that is not done.
-func (r *syncRun) candidates() []string {
-	ids := nameSet{}
-	for id := range r.listed {
-		ids[id] = true
-	}
-	for _, remembered := range []nameSet{r.marks[markKnown], r.marks[markCompleted], r.folders} {
-		for id := range remembered {
-			if !r.done(id) {
-				ids[id] = true
-			}
+// candidates is every listed envelope, and every remembered one that needs work. Their
+// order is random, so that replicas which sync together seldom meet on one envelope.
+func (s *stock) candidates() []string {
+	ids := slices.Collect(maps.Keys(s.listed))
+	for _, id := range s.marks.With(remembered...) {
+		if _, listed := s.listed[id]; !listed && (!s.done(id) || s.marks.Has(id, layout.Reported)) {
+			ids = append(ids, id)
 		}
 	}
-	return slices.Sorted(maps.Keys(ids))
+	rand.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
+	return ids
 }
 
-func (r *syncRun) visit(ctx context.Context, id string) (out outcome) {
-	l := r.listed[id]
-	if r.done(id) && (!l.completed || r.looksWhole(ctx, id)) {
-		return out
+// catchUp visits an envelope if the stock shows a need, and keeps its marks up to date.
+func (a *Archive) catchUp(ctx context.Context, s *stock, j job) (out outcome) {
+	listedOpen, version := j.envelope != nil && !j.envelope.Status.Final(), ""
+	if listedOpen {
+		out.status, version = j.envelope.Status, versionOf(j.id, j.envelope)
 	}
-	var untracked error
-	if !l.completed && !r.marks[markKnown][id] {
-		untracked = r.mark(ctx, markKnown, id)
+	reported := s.marks[layout.Reported][j.id]
+	if unchanged := listedOpen && (a.onChange == nil || slices.Contains(reported, version)); !unchanged && !s.done(j.id) {
+		out = a.visit(ctx, j)
 	}
-	if out.open = l.open; !l.open {
-		out = r.settle(ctx, id, l.envelope)
+
+	_, listed := s.listed[j.id]
+	switch {
+	case listedOpen && !s.marks.Has(j.id, layout.Known):
+		out.problems.add(j.id, "", a.layout.Set(ctx, layout.Known, j.id))
+	case listed && out.status == "" && !s.done(j.id):
+		out.problems.add(j.id, "", a.layout.Set(ctx, layout.Unreadable, j.id))
 	}
-	out.problems.add(id, "", untracked)
+	if out.status != "" && s.marks.Has(j.id, layout.Unreadable) && out.problems == nil {
+		out.problems.add(j.id, "", a.layout.Clear(ctx, layout.Unreadable, j.id))
+	}
+	for _, name := range reported {
+		if listedOpen && name != version || s.done(j.id) {
+			out.problems.add(j.id, "", a.layout.Clear(ctx, layout.Reported, name))
+		}
+	}
 	return out
-}
-
-// looksWhole checks a folder against its manifest by name. Hashing is Check's job.
-func (r *syncRun) looksWhole(ctx context.Context, id string) bool {
-	m, err := r.readManifest(ctx, id)
-	if err != nil || !m.finished() {
-		return false
-	}
-	present, err := r.namesIn(ctx, id)
-	for _, gap := range m.Gaps { // which are final, so their files are not worth asking for
-		present[gap.Name] = true
-	}
-	return err == nil && !slices.ContainsFunc(m.Files, func(f File) bool { return !present[f.Name] })
 }

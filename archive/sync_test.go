@@ -3,9 +3,13 @@ package archive_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,7 +30,7 @@ func TestSyncStoresWhatIsLackingAndThenOnlyLists(t *testing.T) {
 
 	var progress [][2]int
 	report := w.sync(archive.WithProgress(func(done, total int) { progress = append(progress, [2]int{done, total}) }))
-	assert.Equal(t, archive.Report{Envelopes: 4, Open: 1, Files: 7, Unconfirmed: 3}, report)
+	assert.Equal(t, archive.Report{Envelopes: 4, Open: 1, Missed: 3, Files: 7, Unconfirmed: 3, First: true}, report)
 	assert.Equal(t, [][2]int{{0, 4}, {1, 4}, {2, 4}, {3, 4}, {4, 4}}, progress)
 	whole := w.contents()
 
@@ -53,8 +57,8 @@ func TestSyncAsksByIDForWhatLeftTheList(t *testing.T) {
 		require.NoError(t, w.SignAll(id))
 	}
 	w.Advance(2 * day)
-	assert.Equal(t, archive.Report{Envelopes: 3, Files: 9, Unconfirmed: 3}, w.sync())
-	assert.Equal(t, archive.Report{}, w.sync())
+	assert.Equal(t, archive.Report{Envelopes: 3, Missed: 3, Files: 9, Unconfirmed: 3}, w.sync())
+	assert.Equal(t, archive.Report{Rehashed: 3}, w.sync())
 }
 
 func TestOnClosedFiresOnceForEveryClosedEnvelope(t *testing.T) {
@@ -99,7 +103,7 @@ func TestOnClosedIsRepeatedUntilItSucceeds(t *testing.T) {
 	})
 	require.ErrorContains(t, w.archive(flaky).Dispatch(t.Context(), w.completion(id)), "no such row")
 	assert.True(t, w.manifest(id).Complete())
-	require.ErrorContains(t, w.sync(flaky).Err(), "callback-failed: panic: bug")
+	require.ErrorContains(t, w.sync(flaky).Err(), "callback-failed: callback panicked: bug")
 	require.NoError(t, w.sync(flaky).Err())
 	w.sync(flaky)
 	assert.Equal(t, 3, calls)
@@ -121,10 +125,10 @@ func TestOneBadEnvelopeDoesNotStopTheRest(t *testing.T) {
 	}
 	w.FailNext("listEnvelopeDocuments", client.Error{StatusCode: http.StatusInternalServerError})
 	report := w.sync()
-	assert.Equal(t, 12, report.Files)
+	assert.Equal(t, 14, report.Files)
 	require.Len(t, report.Problems, 1)
 	require.ErrorContains(t, report.Err(), report.Problems[0].EnvelopeID+": failed: client: ListEnvelopeDocuments")
-	assert.Equal(t, archive.Report{Envelopes: 5, Files: 3, Unconfirmed: 1}, w.sync())
+	assert.Equal(t, archive.Report{Envelopes: 5, Rehashed: 4, Files: 1, Unconfirmed: 1}, w.sync())
 }
 
 func TestSyncDoesWhatItCanWithoutTheList(t *testing.T) {
@@ -149,64 +153,106 @@ func TestAnInterruptedSyncGoesOnNextTime(t *testing.T) {
 		}
 	})).Sync(ctx)
 	require.ErrorIs(t, err, context.Canceled)
-	assert.Equal(t, archive.Report{Envelopes: 4, Files: 12, Unconfirmed: 4}, first)
-	assert.Equal(t, archive.Report{Envelopes: 10, Files: 18, Unconfirmed: 6}, w.sync())
+	assert.Equal(t, archive.Report{Envelopes: 4, Missed: 4, Files: 12, Unconfirmed: 4, First: true}, first)
+	assert.Equal(t, archive.Report{Envelopes: 10, Missed: 6, Rehashed: 4, Files: 18, Unconfirmed: 6}, w.sync())
 }
 
-func TestRunOutlivesAFailedSync(t *testing.T) {
-	w := newWorld(t)
-	id := w.complete()
-	w.FailNext("listEnvelopes", client.Error{StatusCode: http.StatusBadGateway})
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	a := w.archive(archive.WithOnClosed(func(context.Context, *client.Envelope) error {
-		stop()
-		return nil
+func TestAnEnvelopeThatCannotBeReadIsReportedByID(t *testing.T) {
+	var broken atomic.Bool
+	w := newWorld(t, rewriting(func(_ *http.Request, body string) string {
+		if broken.Load() {
+			return strings.ReplaceAll(body, `"title":"odd"`, `"title":7`)
+		}
+		return body
 	}))
-	require.ErrorIs(t, a.Run(ctx, time.Millisecond), context.Canceled)
-	assert.True(t, w.manifest(id).Complete())
-	require.ErrorContains(t, a.Run(ctx, 0), "interval")
+	w.complete()
+	bad := w.completeSample(bbsigntest.Sample{Title: "odd"})
+	w.complete()
+
+	broken.Store(true)
+	report := w.sync()
+	assert.Equal(t, 6, report.Files)
+	require.Len(t, report.Problems, 1)
+	assert.Equal(t, bad, report.Problems[0].EnvelopeID)
+	checked, err := w.archive().Check(t.Context())
+	require.NoError(t, err)
+	require.ErrorContains(t, checked.Err(), bad)
+
+	broken.Store(false)
+	w.Advance(40 * day)
+	assert.Equal(t, 3, w.sync().Files, "it is remembered after it has left the list")
+	assert.Empty(t, w.check())
 }
 
-func TestVerifyByFile(t *testing.T) {
+func TestMissedCountsEachEnvelopeThatClosedWithNoEvent(t *testing.T) {
 	w := newWorld(t)
-	id := w.send("a.pdf")
-	require.NoError(t, w.FailCertificate(id))
+	heard, heardCancelled, cancelled, pending := w.complete(), w.send(), w.send(), w.send()
+	w.complete()
+	require.NoError(t, w.DelayCertificate(pending, time.Hour))
+	require.NoError(t, w.SignAll(pending))
+	require.NoError(t, w.Client().CancelEnvelope(t.Context(), heardCancelled))
+	require.NoError(t, w.Client().CancelEnvelope(t.Context(), cancelled))
+	for _, e := range []events.Event{w.completion(heard), w.event(heardCancelled, events.TypeEnvelopeCancelled)} {
+		w.FailNext("getEnvelope", client.Error{StatusCode: http.StatusBadGateway})
+		require.Error(t, w.archive().Dispatch(t.Context(), e), "an event that failed has still come")
+	}
+	assert.Equal(t, 2, w.sync().Missed, "the event of an envelope whose certificate is pending is not due yet")
+	assert.Zero(t, w.sync().Missed)
+}
+
+func TestOnChangeKeepsOpenEnvelopesUpToDate(t *testing.T) {
+	w := newWorld(t)
+	var seen []string
+	var failure error
+	follow := archive.WithOnChange(func(_ context.Context, e *client.Envelope) error {
+		seen = append(seen, fmt.Sprint(e.Status, " ", e.Signers[0].Status))
+		return failure
+	})
+	id := w.send()
+	w.sync(follow)
+	w.sync(follow)
+	assert.Equal(t, []string{"SENT NOTIFIED"}, seen)
+
+	require.NoError(t, w.View(id, "ana@example.com"))
+	for _, eventType := range []events.Type{events.TypeSignerViewed, events.TypeEnvelopeSent} {
+		require.NoError(t, w.archive(follow).Dispatch(t.Context(), w.event(id, eventType)))
+	}
+	w.sync(follow)
+	assert.Equal(t, []string{"SENT VIEWED"}, seen[1:], "a late event brings no stale state, and Sync no repeat")
+
+	require.NoError(t, w.Sign(id, "ana@example.com"))
+	failure = errors.New("the database is down")
+	require.ErrorIs(t, w.sync(follow).Err(), failure)
+	failure = nil
+	require.NoError(t, w.sync(follow).Err())
+	assert.Equal(t, []string{"IN_PROGRESS SIGNED", "IN_PROGRESS SIGNED"}, seen[2:])
+
 	require.NoError(t, w.SignAll(id))
-	w.CorruptNextDownload()
-	w.sync()
-
-	assert.Equal(t, 1, w.sync(archive.WithVerifyByFile()).Files, "the corrupt copy is found out and replaced")
-	assert.Equal(t, w.completion(id).Documents[0].SignedSHA256, w.contents()[id+"/a.pdf"])
-	assert.False(t, w.manifest(id).Files[0].Unconfirmed)
-	w.sync(archive.WithVerifyByFile())
-	assert.Equal(t, 2, w.Calls()["verifyDocumentFile"])
+	require.NoError(t, w.archive(follow).Dispatch(t.Context(), w.event(id, events.TypeSignerSigned)))
+	assert.Empty(t, w.contents(), "the files wait for the event that has their hashes")
+	w.sync(follow)
+	w.sync(follow)
+	assert.Len(t, seen, 4)
+	left, err := os.ReadDir(filepath.Join(w.dir, ".state", "reported"))
+	require.NoError(t, err)
+	assert.Empty(t, left)
 }
 
-func TestAFileThatVerifyByFileRejectedStaysRejected(t *testing.T) {
+func TestOnChangeEndsWithTheLatestStateWhenReplicasCross(t *testing.T) {
 	w := newWorld(t)
-	id := w.send("a.pdf")
-	require.NoError(t, w.FailCertificate(id))
-	require.NoError(t, w.SignAll(id))
-	good := w.completion(id).Documents[0].SignedSHA256
-	w.CorruptNextDownload()
-	w.sync()
-	w.Advance(100 * day)
-	w.sync(archive.WithVerifyByFile())
-	assert.Contains(t, w.check(), "a.pdf: hash-mismatch")
-
-	w.Advance(day)
-	require.NoError(t, w.archive().Dispatch(t.Context(), w.event(id, events.TypeDocumentRestored)))
-	assert.Equal(t, good, w.contents()[id+"/a.pdf"])
-}
-
-func TestVerifyByFileKeepsToTheRateLimit(t *testing.T) {
-	w := newWorld(t)
-	id := w.complete("a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l")
-	w.sync()
-	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
-	defer cancel()
-	_, err := w.archive(archive.WithVerifyByFile()).Save(ctx, id)
-	require.ErrorIs(t, err, context.DeadlineExceeded)
-	assert.LessOrEqual(t, w.Calls()["verifyDocumentFile"], 10)
+	id := w.send()
+	var row events.EnvelopeStatus
+	write := func(_ context.Context, e *client.Envelope) error {
+		row = e.Status
+		return nil
+	}
+	overtake := sync.OnceFunc(func() {
+		assert.NoError(t, w.Sign(id, "ana@example.com"))
+		w.sync(archive.WithOnChange(write))
+	})
+	w.sync(archive.WithOnChange(func(ctx context.Context, e *client.Envelope) error {
+		overtake()
+		return write(ctx, e)
+	}))
+	assert.Equal(t, events.EnvelopeStatusInProgress, row)
 }

@@ -3,14 +3,19 @@ package archive_test
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -68,6 +73,23 @@ func (w *world) complete(names ...string) string {
 	return id
 }
 
+func (w *world) completeSample(sample bbsigntest.Sample) string {
+	w.t.Helper()
+	id, err := w.Seed(sample)
+	require.NoError(w.t, err)
+	require.NoError(w.t, w.SignAll(id))
+	return id
+}
+
+// completeWithoutEvidence makes an envelope whose only downloads are its signed PDFs.
+func (w *world) completeWithoutEvidence(names ...string) string {
+	w.t.Helper()
+	id := w.send(names...)
+	require.NoError(w.t, w.FailCertificate(id))
+	require.NoError(w.t, w.SignAll(id))
+	return id
+}
+
 // event returns the latest event of a type for an envelope.
 func (w *world) event(id string, eventType events.Type) events.Event {
 	w.t.Helper()
@@ -113,15 +135,62 @@ func (w *world) sync(opts ...archive.Option) archive.Report {
 }
 
 // check returns what Check finds, as "file: reason".
-func (w *world) check() (found []string) {
+func (w *world) check() []string {
 	w.t.Helper()
 	report, err := archive.New(nil, archive.Dir(w.dir)).Check(w.t.Context())
 	require.NoError(w.t, err)
-	for _, p := range report.Problems {
+	return named(report.Problems)
+}
+
+func named(problems []archive.Problem) (found []string) {
+	for _, p := range problems {
 		found = append(found, p.File+": "+string(p.Reason))
 	}
 	return found
 }
+
+// read returns what Open gives of a file, also when it fails.
+func (w *world) read(id, name string) ([]byte, error) {
+	file, err := w.archive().Open(w.t.Context(), id, name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
+// write replaces a file behind the archive's back.
+func (w *world) write(content []byte, path ...string) {
+	w.t.Helper()
+	name := filepath.Join(w.dir, filepath.Join(path...))
+	require.NoError(w.t, os.MkdirAll(filepath.Dir(name), 0o700))
+	require.NoError(w.t, os.WriteFile(name, content, 0o600))
+}
+
+func (w *world) remove(path ...string) {
+	w.t.Helper()
+	require.NoError(w.t, os.RemoveAll(filepath.Join(w.dir, filepath.Join(path...))))
+}
+
+// editManifest changes a manifest behind the archive's back.
+func (w *world) editManifest(id string, edit func(*archive.Manifest)) {
+	w.t.Helper()
+	m := w.manifest(id)
+	edit(m)
+	data, err := json.Marshal(m)
+	require.NoError(w.t, err)
+	w.write(data, id, archive.ManifestName)
+}
+
+// evidenceRequests counts the lines that downloads have added to an audit trail.
+func (w *world) evidenceRequests(id string) int {
+	w.t.Helper()
+	lines, err := w.AuditEvents(id)
+	require.NoError(w.t, err)
+	return len(slices.DeleteFunc(lines, func(kind string) bool { return kind != "EVIDENCE_DOWNLOADED" }))
+}
+
+func hashOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
 // contents returns the hash of every file in the envelopes' folders.
 func (w *world) contents() map[string]string {
@@ -133,7 +202,7 @@ func (w *world) contents() map[string]string {
 	for _, name := range names {
 		data, err := fs.ReadFile(root, name)
 		require.NoError(w.t, err)
-		hashes[name] = fmt.Sprintf("%x", sha256.Sum256(data))
+		hashes[name] = hashOf(data)
 	}
 	return hashes
 }
@@ -165,4 +234,40 @@ func (l *ledger) option() archive.Option {
 
 func isDownload(r *http.Request) bool {
 	return r.Method == http.MethodGet && r.Header.Get("Authorization") == ""
+}
+
+// intercepting lets answer take a request from the emulator, by returning true.
+func intercepting(answer func(http.ResponseWriter, *http.Request) bool) bbsigntest.Option {
+	return bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+			if !answer(rw, r) {
+				next.ServeHTTP(rw, r)
+			}
+		})
+	})
+}
+
+// rewriting lets edit change the body of each of the emulator's answers.
+func rewriting(edit func(r *http.Request, body string) string) bbsigntest.Option {
+	return bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+			answer := httptest.NewRecorder()
+			next.ServeHTTP(answer, r)
+			maps.Copy(rw.Header(), answer.Header())
+			rw.Header().Del("Content-Length")
+			rw.WriteHeader(answer.Code)
+			fmt.Fprint(rw, edit(r, answer.Body.String()))
+		})
+	})
+}
+
+// storageOutage has bb-sign's file storage answer 403 while down is set.
+func storageOutage(down *atomic.Bool) bbsigntest.Option {
+	return intercepting(func(rw http.ResponseWriter, r *http.Request) bool {
+		refused := isDownload(r) && down.Load()
+		if refused {
+			rw.WriteHeader(http.StatusForbidden)
+		}
+		return refused
+	})
 }

@@ -1,5 +1,5 @@
 // Receiver is a whole production receiver. It keeps every signed document, tells the
-// application of every closed envelope, catches up after an outage, and stops cleanly.
+// application of every change, catches up after an outage, and stops cleanly.
 //
 // It reads the BBSIGN_* variables, ADDR (:8080) and ARCHIVE_DIR (signed). The folder
 // must outlive a deploy.
@@ -22,7 +22,6 @@ import (
 
 	"github.com/binary-bridges-co/bb-sign-go/archive"
 	"github.com/binary-bridges-co/bb-sign-go/client"
-	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
@@ -45,28 +44,26 @@ func run() error {
 	}
 	signed := archive.New(c, archive.Dir(cmp.Or(os.Getenv("ARCHIVE_DIR"), "signed")),
 		archive.WithOnClosed(updateContract),
+		archive.WithOnChange(updateContract),
 		archive.WithVerifyByFile(), // for files whose event was lost; with replicas, on one only
 	)
 	return serve(ctx, listener, os.Getenv("BBSIGN_WEBHOOK_SECRET"), signed)
 }
 
-// updateContract is where your application learns how an envelope ended, even if the
-// event was lost. It can run more than once for an envelope.
+// updateContract is where your application learns how an envelope stands, even if the
+// event was lost. It can run more than once for one state.
 func updateContract(ctx context.Context, e *client.Envelope) error {
-	slog.InfoContext(ctx, "contract closed", "envelope_id", e.ID, "status", e.Status)
-	return nil
-}
-
-// showProgress is for what may be missed: Sync does not replay signers' events.
-func showProgress(ctx context.Context, e *events.SignerSigned) error {
-	slog.InfoContext(ctx, "contract signed", "envelope_id", e.Envelope.ID, "signer_id", e.Signer.ID)
+	slog.InfoContext(ctx, "contract changed", "envelope_id", e.ID, "status", e.Status)
 	return nil
 }
 
 // serve receives and syncs until ctx ends, and then lets running deliveries finish.
 func serve(ctx context.Context, listener net.Listener, secret string, signed *archive.Archive) error {
-	handler, err := webhooks.NewHandler(secret, webhooks.All(signed, webhooks.Callbacks{SignerSigned: showProgress}))
+	handler, err := webhooks.NewHandler(secret, signed)
 	if err != nil {
+		return err
+	}
+	if err := signed.Ready(ctx); err != nil { // which is nil while bb-sign is only unreachable
 		return err
 	}
 	mux := http.NewServeMux()

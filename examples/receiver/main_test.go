@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"net"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -81,4 +83,13 @@ func TestCatchingUpAfterBBSignDisabledTheEndpoint(t *testing.T) {
 	report, err := signed.Check(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, archive.Report{Envelopes: 3, Files: 9, Unconfirmed: 2}, report)
+}
+
+func TestItDoesNotStartOnAFolderThatTakesNoWrite(t *testing.T) {
+	srv := bbsigntest.NewServer()
+	defer srv.Close()
+	file := filepath.Join(t.TempDir(), "file")
+	require.NoError(t, os.WriteFile(file, nil, 0o600))
+	err := serve(t.Context(), nil, "c2VjcmV0LXVzZWQtb25seS1ieS10aGVzZS10ZXN0cyE=", archive.New(srv.Client(), archive.Dir(file)))
+	require.ErrorContains(t, err, "cannot be written to")
 }

@@ -1,0 +1,99 @@
+// Package layout knows where everything is in an archive's store. No other package
+// builds a path. docs/archive.md describes the format.
+//
+// Nothing here needs a lock between processes: a mark is an empty file, which can be set
+// twice, and a record is named by its own hash, so none is ever rewritten.
+package layout
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"time"
+)
+
+const (
+	state = ".state"
+	// TempFolder is where a store on a file system keeps its unfinished writes.
+	TempFolder = state + "/tmp"
+	cursorName = state + "/rehashed.json"
+)
+
+// Store is archive.Store, which has the promises.
+type Store interface {
+	Put(ctx context.Context, name string, content io.ReadSeeker) error
+	Open(ctx context.Context, name string) (io.ReadCloser, error)
+	List(ctx context.Context, folder string) ([]string, error)
+	Delete(ctx context.Context, name string) error
+}
+
+// A Layout is a store, seen as an archive.
+type Layout struct{ store Store }
+
+// Of returns the layout of a store.
+func Of(store Store) Layout { return Layout{store} }
+
+// Probe writes a file and removes it.
+func (l Layout) Probe(ctx context.Context) error {
+	name := state + "/probe-" + rand.Text()
+	if err := l.write(ctx, name, []byte("probe\n")); err != nil {
+		return err
+	}
+	return l.store.Delete(ctx, name)
+}
+
+// A Cursor says how far the rotating re-hash has come.
+type Cursor struct {
+	// After is the id of the last envelope that was hashed.
+	After string `json:"after"`
+	// At is the time up to which the re-hash has kept pace.
+	At time.Time `json:"at"`
+}
+
+// Cursor returns the zero Cursor if there is none, or if it is damaged.
+func (l Layout) Cursor(ctx context.Context) (c Cursor, err error) {
+	data, err := l.read(ctx, cursorName)
+	if err != nil || json.Unmarshal(data, &c) != nil {
+		return Cursor{}, unlessMissing(err)
+	}
+	return c, nil
+}
+
+// SetCursor replaces the cursor.
+func (l Layout) SetCursor(ctx context.Context, c Cursor) error {
+	data, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return l.write(ctx, cursorName, data)
+}
+
+func (l Layout) write(ctx context.Context, name string, data []byte) error {
+	return l.store.Put(ctx, name, bytes.NewReader(data))
+}
+
+func (l Layout) read(ctx context.Context, name string) ([]byte, error) {
+	file, err := l.store.Open(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
+// list takes a store that does not exist yet for an empty one.
+func (l Layout) list(ctx context.Context, folder string) ([]string, error) {
+	names, err := l.store.List(ctx, folder)
+	return names, unlessMissing(err)
+}
+
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,163 @@
+package layout
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Statement is the hashes that bb-sign gave at one time, by the key of their file: a
+// document's id in lower case, "certificate" or "audit-trail".
+type Statement map[string]string
+
+// unknownPrefix is put before a key to say that verify-by-file did not know the hash.
+const unknownPrefix = "not "
+
+// Unknown returns the statement that verify-by-file did not know a file with this hash.
+func Unknown(key, hash string) Statement { return Statement{unknownPrefix + key: hash} }
+
+const receiptPrefix = "kept-"
+
+var (
+	recordName  = regexp.MustCompile(`^(` + receiptPrefix + `)?[0-9a-f]{64}\.json$`)
+	requestName = regexp.MustCompile(`^asked-([0-9]{1,12})-[A-Z2-7]+$`)
+)
+
+// Records is what the store has on record of one envelope, apart from its folder.
+type Records struct {
+	// Vouched has the hashes that bb-sign gave, and Unknown those that verify-by-file did
+	// not know, by the key of their file.
+	Vouched, Unknown map[string][]string
+	// Receipts say what the archive kept. They are JSON.
+	Receipts [][]byte
+
+	layout   Layout
+	id       string
+	names    []string // of the statements and receipts, damaged ones too
+	requests map[string]time.Time
+}
+
+func recordsFolder(id string) string { return state + "/hashes/" + id }
+
+func nameOf(prefix string, data []byte) string {
+	return fmt.Sprintf("%s%x.json", prefix, sha256.Sum256(data))
+}
+
+// Records reads an envelope's records. It skips one that is damaged, which must not
+// condemn a good file.
+func (l Layout) Records(ctx context.Context, id string) (*Records, error) {
+	r, err := l.listRecords(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range r.names {
+		data, err := l.read(ctx, recordsFolder(id)+"/"+name)
+		if unlessMissing(err) != nil {
+			return nil, err
+		}
+		var s Statement
+		if name == nameOf(receiptPrefix, data) {
+			r.Receipts = append(r.Receipts, data)
+		} else if name == nameOf("", data) && json.Unmarshal(data, &s) == nil {
+			r.add(s)
+		}
+	}
+	return r, nil
+}
+
+func (l Layout) listRecords(ctx context.Context, id string) (*Records, error) {
+	names, err := l.list(ctx, recordsFolder(id))
+	slices.Sort(names)
+	r := &Records{Vouched: map[string][]string{}, Unknown: map[string][]string{}, layout: l, id: id, requests: map[string]time.Time{}}
+	for _, name := range names {
+		if recordName.MatchString(name) {
+			r.names = append(r.names, name)
+		} else if match := requestName.FindStringSubmatch(name); match != nil {
+			seconds, _ := strconv.ParseInt(match[1], 10, 64) // the pattern admits only what fits
+			r.requests[name] = time.Unix(seconds, 0)
+		}
+	}
+	return r, err
+}
+
+func (r *Records) add(s Statement) {
+	for key, hash := range s {
+		into := r.Vouched
+		if rest, unknown := strings.CutPrefix(key, unknownPrefix); unknown {
+			into, key = r.Unknown, rest
+		}
+		if !slices.Contains(into[key], hash) {
+			into[key] = append(into[key], hash)
+		}
+	}
+}
+
+// Empty reports whether there is no statement, not even an empty one, and no receipt.
+func (r *Records) Empty() bool { return len(r.names) == 0 }
+
+// AddStatement records what bb-sign has said of an envelope.
+func (l Layout) AddStatement(ctx context.Context, id string, s Statement) error {
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	return l.write(ctx, recordsFolder(id)+"/"+nameOf("", data), data)
+}
+
+// AddReceipt records what the archive has kept.
+func (r *Records) AddReceipt(ctx context.Context, data []byte) error {
+	name := nameOf(receiptPrefix, data)
+	r.names = append(r.names, name)
+	return r.layout.write(ctx, recordsFolder(r.id)+"/"+name, data)
+}
+
+// removeReceipts removes an envelope's receipts, which hold the names of its files.
+func (l Layout) removeReceipts(ctx context.Context, id string) error {
+	r, err := l.listRecords(ctx, id)
+	for _, name := range r.names {
+		if err == nil && strings.HasPrefix(name, receiptPrefix) {
+			err = l.store.Delete(ctx, recordsFolder(id)+"/"+name)
+		}
+	}
+	return err
+}
+
+// Outdated reports whether someone else has added a statement or a receipt since r was read.
+func (r *Records) Outdated(ctx context.Context) (bool, error) {
+	latest, err := r.layout.listRecords(ctx, r.id)
+	return slices.ContainsFunc(latest.names, func(name string) bool { return !slices.Contains(r.names, name) }), err
+}
+
+// RequestWindow is how long a request for the evidence files stays on record.
+const RequestWindow = 24 * time.Hour
+
+// Requests returns how often the evidence files were asked for within [RequestWindow].
+func (r *Records) Requests(now time.Time) (n int) {
+	for _, at := range r.requests {
+		if now.Sub(at).Abs() < RequestWindow {
+			n++
+		}
+	}
+	return n
+}
+
+// AddRequest records that the evidence files are about to be asked for. The file is not
+// empty, so that a full disk refuses it.
+func (r *Records) AddRequest(ctx context.Context, now time.Time) error {
+	for name, at := range r.requests {
+		if now.Sub(at) >= RequestWindow {
+			if err := r.layout.store.Delete(ctx, recordsFolder(r.id)+"/"+name); err != nil {
+				return err
+			}
+		}
+	}
+	name := fmt.Sprintf("%s/asked-%d-%s", recordsFolder(r.id), now.Unix(), rand.Text())
+	return r.layout.write(ctx, name, []byte(now.UTC().Format(time.RFC3339)+"\n"))
+}

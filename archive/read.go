@@ -1,0 +1,151 @@
+package archive
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
+	"github.com/binary-bridges-co/bb-sign-go/client"
+)
+
+// Manifest returns an envelope's manifest, or an error that is [fs.ErrNotExist]. Where the
+// stored one disagrees with the archive's records, it follows those, and a file that is gone
+// from the folder is a gap. It neither hashes the files nor calls bb-sign.
+func (a *Archive) Manifest(ctx context.Context, envelopeID string) (*Manifest, error) {
+	id, err := cleanID(envelopeID)
+	if err != nil {
+		return nil, err
+	}
+	h, err := a.recallWithManifest(ctx, id)
+	if err != nil {
+		return nil, fmt.Errorf("archive: envelope %s: %w", id, err)
+	}
+	return h.corrected(), nil
+}
+
+func (a *Archive) recallWithManifest(ctx context.Context, id string) (*holdings, error) {
+	h, err := recall(ctx, a.layout, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case errors.Is(h.manifestErr, fs.ErrNotExist):
+		return nil, because{ReasonMissing, h.manifestErr}
+	case h.manifestErr != nil:
+		return nil, because{ReasonAltered, h.manifestErr}
+	}
+	return h, nil
+}
+
+// corrected returns the manifest as the records and the folder's listing bear it out.
+func (h *holdings) corrected() *Manifest {
+	m := &Manifest{FormatVersion: h.manifest.FormatVersion, Envelope: h.manifest.Envelope, Files: []File{}}
+	m.AuditChainHead = cmp.Or(h.chainHead, h.manifest.AuditChainHead)
+	for _, e := range h.all() {
+		file, gap := h.described(e), e.gap
+		if file != nil {
+			m.Files = append(m.Files, *file)
+		}
+		if file == nil || !h.folder.Has(e.Name) {
+			gap = cmp.Or(gap, ReasonMissing)
+		} else if h.contradicted(*file) {
+			gap = cmp.Or(gap, ReasonMismatch)
+		}
+		if gap != "" {
+			m.Gaps = append(m.Gaps, Gap{e.Item, gap})
+		}
+	}
+	if h.unlisted != "" {
+		m.Gaps = append(m.Gaps, Gap{Item{Kind: KindSigned}, h.unlisted})
+	}
+	return m
+}
+
+// Open returns the content of a file in an envelope's folder, or an error that is
+// [fs.ErrNotExist]. The name is that of a [File], or [ManifestName].
+//
+// The content is hashed as it is read. If the file has been altered, the reader holds back
+// its last bytes and returns an error that is [client.ErrHashMismatch].
+func (a *Archive) Open(ctx context.Context, envelopeID, name string) (io.ReadCloser, error) {
+	id, err := cleanID(envelopeID)
+	if err != nil {
+		return nil, err
+	}
+	h, err := recall(ctx, a.layout, id)
+	if err != nil {
+		return nil, fmt.Errorf("archive: envelope %s: %w", id, err)
+	}
+	if name == ManifestName {
+		return h.folder.Open(ctx, name)
+	}
+	for _, e := range h.entries {
+		if file := h.described(e); file != nil && layout.SameName(e.Name, name) {
+			return h.open(ctx, *file)
+		}
+	}
+	return nil, fmt.Errorf("archive: envelope %s has no file %q: %w", id, name, fs.ErrNotExist)
+}
+
+var errAltered = because{ReasonAltered, fmt.Errorf("archive: the stored file has been altered: %w", client.ErrHashMismatch)}
+
+// open returns a reader that holds a stored file to its description.
+func (h *holdings) open(ctx context.Context, file File) (io.ReadCloser, error) {
+	if h.contradicted(file) {
+		return nil, errAltered
+	}
+	content, err := h.folder.Open(ctx, file.Name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, because{ReasonMissing, err}
+	} else if err != nil {
+		return nil, err
+	}
+	return &checkedFile{Closer: content, source: bufio.NewReader(content), hash: sha256.New(), left: file.Size, want: file.SHA256}, nil
+}
+
+// contradicted reports whether the records speak against a description.
+func (h *holdings) contradicted(file File) bool {
+	trusted := h.facts(h.entries[file.key()]).trusted
+	return len(trusted) > 0 && !slices.Contains(trusted, file.SHA256)
+}
+
+// A checkedFile judges its content before it hands over the last bytes, since a caller that
+// knows the size, such as an HTTP response with a length, never reads on to the end.
+type checkedFile struct {
+	io.Closer
+	source *bufio.Reader
+	hash   hash.Hash
+	left   int64
+	want   string
+	end    error // what every further Read returns
+}
+
+func (f *checkedFile) Read(p []byte) (int, error) {
+	if f.end != nil {
+		return 0, f.end
+	}
+	n, err := f.source.Read(p)
+	f.hash.Write(p[:n])
+	if f.left -= int64(n); err == nil {
+		_, err = f.source.Peek(1)
+	}
+	if err == nil && f.left > 0 {
+		return n, nil
+	}
+	if err == nil || errors.Is(err, io.EOF) {
+		if tooLong := err == nil; !tooLong && hex.EncodeToString(f.hash.Sum(nil)) == f.want {
+			f.end = io.EOF
+			return n, nil
+		}
+		err = errAltered
+	}
+	f.end = err
+	return 0, err
+}

@@ -1,0 +1,83 @@
+package archive
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
+)
+
+const (
+	// minShare is the fewest finished envelopes that a Sync hashes again.
+	minShare = 20
+	// rotation is the time in which all are hashed. It leaves two of the promised 30 days
+	// for the wait until the next Sync.
+	rotation = 28 * 24 * time.Hour
+	// shareBatch is how many are hashed between two writes of the cursor, so that a Sync
+	// that is always cut short still gets round.
+	shareBatch = 200
+)
+
+// rehashShare hashes the finished envelopes whose turn has come. Their ids are sorted.
+func (a *Archive) rehashShare(ctx context.Context, finished []string) (report Report, err error) {
+	hash := func(ids []string) {
+		part := a.forEach(ctx, ids, nil, func(id string) Report { return a.reportOn(ctx, a.rehash(ctx, id)) })
+		part.Rehashed, part.Envelopes = part.Envelopes, 0
+		report.add(part)
+	}
+	if len(finished) <= minShare {
+		hash(finished)
+		return report, nil
+	}
+
+	cursor, err := a.layout.Cursor(ctx)
+	if err != nil {
+		return report, fmt.Errorf("archive: reading the store: %w", err)
+	}
+	now, owed := a.now(), time.Duration(0)
+	if !cursor.At.IsZero() {
+		owed = min(max(now.Sub(cursor.At), 0), rotation)
+	}
+	size := max(minShare, int(math.Ceil(float64(len(finished))*float64(owed)/float64(rotation))))
+	start, found := slices.BinarySearch(finished, cursor.After)
+	if found {
+		start++
+	}
+	share := slices.Concat(finished[start:], finished[:start])[:min(size, len(finished))]
+
+	for batch := range slices.Chunk(share, shareBatch) {
+		if hash(batch); ctx.Err() != nil {
+			break
+		}
+		stillOwed := owed / time.Duration(len(share)) * time.Duration(len(share)-report.Rehashed)
+		if err := a.layout.SetCursor(ctx, layout.Cursor{After: batch[len(batch)-1], At: now.Add(-stillOwed)}); err != nil {
+			return report, fmt.Errorf("archive: writing to the store: %w", err)
+		}
+	}
+	return report, nil
+}
+
+// rehash checks a finished envelope, and turns to bb-sign only if a file is damaged or
+// lacking, or has nothing but the manifest's word.
+func (a *Archive) rehash(ctx context.Context, id string) (out outcome) {
+	found, settled := a.check(ctx, id)
+	if settled {
+		return out
+	}
+	out = a.visit(ctx, job{id: id})
+	switch {
+	case out.status == "" && len(found.Problems) > 0: // bb-sign could not be asked, so the next Sync must
+		out.problems = append(out.problems, found.Problems...)
+		out.problems.add(id, "", a.reopen(ctx, id))
+	case out.status == "" && out.problems.worthRetrying() == nil: // whole, though bb-sign no longer shows it
+		out.problems = nil
+	case out.finished: // a loss that is on record has been reported before
+		out.problems = slices.DeleteFunc(out.problems, func(p Problem) bool {
+			return slices.ContainsFunc(found.Problems, func(known Problem) bool { return known.File == p.File && known.Reason == p.Reason })
+		})
+	}
+	return out
+}
