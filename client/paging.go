@@ -15,11 +15,8 @@ import (
 // prove that going on would skip nothing.
 var ErrListUnstable = errors.New("the list cannot be read without skipping envelopes")
 
-const (
-	// dateMargin is more than rounding to a day and any time zone can move a date bound.
-	dateMargin = 48 * time.Hour
-	maxPasses  = 6
-)
+// dateMargin is more than rounding to a day and any time zone can move a date bound.
+const dateMargin = 48 * time.Hour
 
 // AllEnvelopes yields the envelopes that match params, newest first, fetching pages
 // as it needs them. params.Page is ignored and params.Size is only a hint. FromDate and
@@ -35,22 +32,24 @@ const (
 func (c *Client) AllEnvelopes(ctx context.Context, params ListEnvelopesParams) iter.Seq2[Envelope, error] {
 	return func(yield func(Envelope, error) bool) {
 		yielded, unreadable := map[string]bool{}, map[string]*UnreadableError{}
-		for page, err := range c.allPages(ctx, params) {
-			if err != nil {
-				yield(Envelope{}, err)
-				return
-			}
-			for _, e := range page.Content {
-				if yielded[e.ID] || params.tooOld(e.CreatedAt) || params.tooNew(e.CreatedAt) {
-					continue
-				}
-				if yielded[e.ID] = true; !yield(e, nil) {
-					return
-				}
-			}
+		p, wanted := &pager{c, params.withMargin(), max(int(cmp.Or(params.Size, 100)), servicePageSize)}, true
+		err := p.walkUntilSure(ctx, func(page *EnvelopePage) bool {
 			for _, fault := range page.Unreadable {
 				unreadable[fault.ID] = fault
 			}
+			for _, e := range page.Content {
+				if wanted && !yielded[e.ID] && params.admits(e.CreatedAt) {
+					yielded[e.ID], wanted = true, yield(e, nil)
+				}
+			}
+			return wanted
+		})
+		if !wanted {
+			return
+		}
+		if err != nil {
+			yield(Envelope{}, err)
+			return
 		}
 		for _, id := range slices.Sorted(maps.Keys(unreadable)) {
 			if !yielded[id] && !yield(Envelope{ID: id}, failed("AllEnvelopes", unreadable[id])) {
@@ -60,13 +59,9 @@ func (c *Client) AllEnvelopes(ctx context.Context, params ListEnvelopesParams) i
 	}
 }
 
-// tooOld ignores fractions of a second in FromDate, since bb-sign may not show any.
-func (p ListEnvelopesParams) tooOld(created time.Time) bool {
-	return p.FromDate != nil && created.Before(p.FromDate.Truncate(time.Second))
-}
-
-func (p ListEnvelopesParams) tooNew(created time.Time) bool {
-	return p.ToDate != nil && created.After(*p.ToDate)
+// admits ignores fractions of a second in FromDate, since bb-sign may not show any.
+func (p ListEnvelopesParams) admits(created time.Time) bool {
+	return (p.FromDate == nil || !created.Before(p.FromDate.Truncate(time.Second))) && (p.ToDate == nil || !created.After(*p.ToDate))
 }
 
 // withMargin widens the date bounds. One that would leave the years that can be written
@@ -80,25 +75,6 @@ func (p ListEnvelopesParams) withMargin() ListEnvelopesParams {
 	}
 	p.FromDate, p.ToDate = move(p.FromDate, -dateMargin), move(p.ToDate, dateMargin)
 	return p
-}
-
-// allPages yields pages that together cover the list, and that overlap. One pass is
-// nearly always enough.
-func (c *Client) allPages(ctx context.Context, params ListEnvelopesParams) iter.Seq2[*EnvelopePage, error] {
-	return func(yield func(*EnvelopePage, error) bool) {
-		for range maxPasses {
-			p := &pass{c: c, params: params, size: max(int(cmp.Or(params.Size, 100)), servicePageSize), met: map[string]bool{}}
-			for !p.done {
-				if page, err := p.next(ctx); !yield(page, err) || err != nil {
-					return
-				}
-			}
-			if p.complete() {
-				return
-			}
-		}
-		yield(nil, unstable("envelopes created at one time keep changing places"))
-	}
 }
 
 func unstable(why string) error {

@@ -263,6 +263,22 @@ func TestAListAtRestCostsAboutOneRequestAPage(t *testing.T) {
 	}
 }
 
+func TestPagesMayBeSmallerThanPromised(t *testing.T) {
+	l := &list{maxSize: 10}
+	l.create(95, time.Minute)
+	seen, err := l.walk(t, 0, func(string) {})
+	require.NoError(t, err)
+	assert.Len(t, seen, 95)
+}
+
+func TestAStaleTotalIsNotTakenForTheLargestPage(t *testing.T) {
+	l := &list{maxSize: 100, overcount: 1}
+	l.create(2, 0)
+	seen, err := l.walk(t, 0, func(string) { l.create(min(4-l.created, 1), 0) })
+	require.NoError(t, err)
+	assert.Subset(t, seen, map[string]bool{"1": true, "2": true})
+}
+
 func TestAServiceThatCannotGoFurtherIsAnError(t *testing.T) {
 	l := &list{maxSize: 100}
 	l.create(250, time.Minute)
