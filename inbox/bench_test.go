@@ -1,8 +1,11 @@
 package inbox_test
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"database/sql"
+	"fmt"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -18,10 +21,11 @@ import (
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/inbox"
+	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
 // BenchmarkAcknowledge compares the inbox with River used plainly, one Insert for each
-// event, at the same durability. The two take turns on fresh stores, so that both see
+// event, at the same durability and fetch cooldown. The two take turns on fresh stores, so that both see
 // the same machine. With "busy" the workers are held up by slow callbacks. With
 // "working" they compete for the machine, and the runs/s say how much they got done.
 func BenchmarkAcknowledge(b *testing.B) {
@@ -73,35 +77,78 @@ func BenchmarkBacklog(b *testing.B) {
 	}
 }
 
-// BenchmarkInspect times Stats, a whole pass of Failed, and Retry's search for an id,
-// when every event has failed.
+// BenchmarkInspect times an operator's calls on stores of 10,000 and 100,000 events, in
+// turns. The older half of each store has finished and the newer half has failed, as
+// after a bad deploy. "x-10k" is how many times longer the larger store takes.
 func BenchmarkInspect(b *testing.B) {
-	for _, db := range databases {
-		for _, n := range []int{10_000, 100_000} {
-			b.Run(db.name+"/"+strconv.Itoa(n), func(b *testing.B) {
-				box := db.newStore(b).open(b, &tally{outcome: alwaysFail}, inbox.WithRetryDelays())
-				timeSending(b, box.Dispatch, 64, "e", n)
-				require.NoError(b, box.Drain(b.Context()))
-				b.Run("Stats", func(b *testing.B) {
-					for b.Loop() {
-						stats, err := box.Stats(b.Context())
-						require.NoError(b, err)
-						require.Equal(b, n, stats.Failed)
-					}
-				})
-				b.Run("Failed", func(b *testing.B) {
-					for b.Loop() {
-						require.Len(b, failures(b, box), n)
-					}
-				})
-				b.Run("Retry", func(b *testing.B) {
-					for b.Loop() {
-						require.ErrorIs(b, box.Retry(b.Context(), "unknown"), inbox.ErrNotFailed)
-					}
-				})
-			})
+	sizes := [2]int{10_000, 100_000}
+	firstPage := func(b *testing.B, admin *inbox.Admin, f inbox.Filter, want int) {
+		n := 0
+		for _, err := range admin.List(b.Context(), f) {
+			require.NoError(b, err)
+			if n++; n == 100 {
+				break
+			}
 		}
+		require.Equal(b, want, n)
 	}
+	for _, db := range databases {
+		b.Run(db.name, func(b *testing.B) {
+			var admins [2]*inbox.Admin
+			for i, n := range sizes {
+				s := db.newStore(b)
+				timeSending(b, s.open(b, webhooks.Callbacks{}).Dispatch, 256, 0, n)
+				s.exec(b, fmt.Sprintf("UPDATE river_job SET state = 'completed', attempt = 1, finalized_at = created_at WHERE id <= %[1]d; "+
+					"UPDATE river_job SET state = 'cancelled', attempt = 1, finalized_at = created_at WHERE id > %[1]d", n/2))
+				admins[i] = s.openAdmin(b)
+			}
+			retried := 0
+			for _, call := range []struct {
+				name string
+				run  func(b *testing.B, admin *inbox.Admin, n int)
+			}{
+				{"List_by_state", func(b *testing.B, admin *inbox.Admin, _ int) {
+					firstPage(b, admin, inbox.Filter{State: inbox.Failed}, 100)
+				}},
+				{"List_by_envelope", func(b *testing.B, admin *inbox.Admin, n int) {
+					firstPage(b, admin, inbox.Filter{EnvelopeID: uuidOf("envelope", n/eventsPerEnvelope-1)}, eventsPerEnvelope)
+				}},
+				{"Stats", func(b *testing.B, admin *inbox.Admin, n int) {
+					stats, err := admin.Stats(b.Context())
+					require.NoError(b, err)
+					require.Equal(b, n/2, stats.Failed)
+				}},
+				{"Retry", func(b *testing.B, admin *inbox.Admin, n int) {
+					retried++
+					require.NoError(b, admin.Retry(b.Context(), uuidOf("event", n-retried)))
+				}},
+			} {
+				b.Run(call.name, func(b *testing.B) {
+					const repeats = 20
+					var took [2]time.Duration
+					for b.Loop() {
+						for i := range 2 * repeats {
+							began := time.Now()
+							call.run(b, admins[i%2], sizes[i%2])
+							took[i%2] += time.Since(began)
+						}
+					}
+					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(took[0].Seconds()*1000/float64(repeats*b.N), "ms-at-10k")
+					b.ReportMetric(took[1].Seconds()*1000/float64(repeats*b.N), "ms-at-100k")
+					b.ReportMetric(took[1].Seconds()/took[0].Seconds(), "x-10k")
+				})
+			}
+		})
+	}
+}
+
+const eventsPerEnvelope = 5
+
+// uuidOf scatters ids over an index, as bb-sign's are.
+func uuidOf(kind string, n int) string {
+	sum := sha256.Sum256([]byte(kind + strconv.Itoa(n)))
+	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 }
 
 // timeBacklog times storing n events behind those that are waiting, and then running n
@@ -115,8 +162,8 @@ func timeBacklog(b *testing.B, s store, waiting, n int) (ack, drain time.Duratio
 		}
 		return nil
 	}))
-	timeSending(b, box.Dispatch, 256, "waiting-", waiting)
-	ack = timeSending(b, box.Dispatch, 64, "e", n)
+	timeSending(b, box.Dispatch, 256, n, waiting)
+	ack = timeSending(b, box.Dispatch, 64, 0, n)
 
 	began := time.Now()
 	for range n {
@@ -158,20 +205,25 @@ func (sc *score) play(b *testing.B, start contender, s store, load traffic) {
 		}
 		runs.Add(1)
 	})
-	sc.took += timeSending(b, add, load.senders, "e", load.events)
+	sc.took += timeSending(b, add, load.senders, 0, load.events)
 	sc.runs += runs.Load()
 	close(free)
 	require.NoError(b, stop(b.Context()))
 }
 
-func timeSending(b *testing.B, add callback, senders int, prefix string, n int) time.Duration {
+func timeSending(b *testing.B, add callback, senders, first, n int) time.Duration {
+	all := make([]events.Event, n)
+	for i := range all {
+		id, envelope := uuidOf("event", first+i), uuidOf("envelope", (first+i)/eventsPerEnvelope)
+		all[i] = eventOf(id, bytes.Replace(body(id), []byte(envelopeID), []byte(envelope), 1))
+	}
 	var next atomic.Int64
 	var wg sync.WaitGroup
 	began := time.Now()
 	for range senders {
 		wg.Go(func() {
 			for i := next.Add(1); i <= int64(n); i = next.Add(1) {
-				if !assert.NoError(b, add(b.Context(), event(prefix+strconv.FormatInt(i, 10)))) {
+				if !assert.NoError(b, add(b.Context(), all[i-1])) {
 					return
 				}
 			}
@@ -216,7 +268,7 @@ func startRiver[Tx any](b *testing.B, driver riverdriver.Driver[Tx], s store, wo
 		return err
 	}))
 	client, err := river.NewClient(driver, &river.Config{
-		Schema: s.Schema, Logger: quiet, Workers: workers,
+		Schema: s.Schema, Logger: quiet, Workers: workers, FetchCooldown: river.FetchCooldownMin,
 		Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: inbox.DefaultWorkers}},
 	})
 	require.NoError(b, err)
