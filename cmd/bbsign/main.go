@@ -62,7 +62,7 @@ func run() int {
 
 func rootCommand() *cobra.Command {
 	root := group("bbsign", "Emulate bb-sign, test webhooks, send envelopes and keep signed documents",
-		emulateCommand(), triggerCommand(), verifyCommand(), envelopesCommand(), archiveCommand(), serveCommand(), doctorCommand())
+		emulateCommand(), triggerCommand(), verifyCommand(), envelopesCommand(), archiveCommand(), serveCommand(), inboxCommand(), doctorCommand())
 	root.Long = root.Short + `.
 
 Settings come from the environment:
