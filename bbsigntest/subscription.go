@@ -108,7 +108,8 @@ type SubscriptionState struct {
 	DisabledAt, NextProbe time.Time
 	// Dropped counts the events that have not been sent since DisabledAt.
 	Dropped int
-	// OldSecretEnds is set during a rotation, and is when the previous secret stops signing.
+	// OldSecret also signs during a rotation, until OldSecretEnds.
+	OldSecret     string
 	OldSecretEnds time.Time
 	// WaitingSince is when the attempt began that the endpoint has yet to answer.
 	WaitingSince time.Time

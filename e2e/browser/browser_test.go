@@ -7,44 +7,69 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"log"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 )
 
 var screenshots = flag.String("screenshots", "", "save screenshots in this folder")
 
-// startEmulator runs the real command, and returns the address of its page.
-func startEmulator(t *testing.T) string {
-	binary := filepath.Join(t.TempDir(), "bbsign.exe")
-	build := exec.Command("go", "build", "-o", binary, ".")
-	build.Dir = "../../cmd/bbsign"
-	out, err := build.CombinedOutput()
-	require.NoError(t, err, "%s", out)
+// binary is the real command, which all the tests share.
+var binary string
 
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "bbsign")
+	if err != nil {
+		log.Fatal(err)
+	}
+	binary = filepath.Join(dir, "bbsign.exe")
+	if out, err := exec.Command("go", "-C", "../../cmd/bbsign", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		log.Fatalf("%v\n%s", err, out)
+	}
+	m.Run()
+	if err := os.RemoveAll(dir); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// A tab shows the page of an emulator of its own.
+type tab struct {
+	t         *testing.T
+	ctx       context.Context
+	page, api string
+}
+
+func openTab(t *testing.T) tab {
 	cmd := exec.CommandContext(t.Context(), binary, "emulate", "--json", "--port", "0", "--page-port", "0")
 	cmd.Env = append(os.Environ(), "BBSIGN_WEBHOOK_SECRET=")
 	stdout, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
-	var announced struct{ Page string }
+	var announced struct {
+		Page     string
+		Settings map[string]string
+	}
 	require.NoError(t, json.NewDecoder(stdout).Decode(&announced))
-	return announced.Page
+
+	b := tab{t, startChromium(t), announced.Page, announced.Settings["BBSIGN_BASE_URL"]}
+	require.NoError(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(1200, 760), chromedp.Navigate(b.page)))
+	return b
 }
 
-type tab struct {
-	t   *testing.T
-	ctx context.Context
-}
-
-func openTab(t *testing.T, url string) tab {
+func startChromium(t *testing.T) context.Context {
 	opts := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	if path := os.Getenv("CHROMIUM"); path != "" {
@@ -57,8 +82,19 @@ func openTab(t *testing.T, url string) tab {
 	t.Cleanup(stopBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
-	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1200, 760), chromedp.Navigate(url)))
-	return tab{t, ctx}
+	return ctx
+}
+
+// control posts to a control route, as a program beside the page would, and returns the id in the answer.
+func (b tab) control(path, body string) string {
+	b.t.Helper()
+	answer, err := http.Post(b.api+"/_emulator/"+path, "application/json", strings.NewReader(body))
+	require.NoError(b.t, err)
+	defer answer.Body.Close()
+	var result struct{ ID, Error string }
+	require.NoError(b.t, json.NewDecoder(answer.Body).Decode(&result))
+	require.Empty(b.t, result.Error)
+	return result.ID
 }
 
 func (b tab) do(what string, steps ...chromedp.Action[chromedp.Void]) {
@@ -71,6 +107,54 @@ func (b tab) do(what string, steps ...chromedp.Action[chromedp.Void]) {
 func (b tab) click(selector string) {
 	b.t.Helper()
 	b.do("clicking "+selector, chromedp.Click(chromedp.CSS(selector)))
+}
+
+// press works a control by the keyboard. Unlike clicks, quick presses are never a double click.
+func (b tab) press(selector string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf("document.querySelector(%q)?.ariaBusy === null", selector))
+	b.do("pressing "+selector, chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(kb.Enter))
+}
+
+// doubleClick lets the page redraw between the two clicks, until a condition holds.
+func (b tab) doubleClick(selector, between string) {
+	b.t.Helper()
+	b.awaitText(selector, "")
+	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[[]float64](fmt.Sprintf("(r => [r.right - 8, r.top + 8])(document.querySelector(%q).getBoundingClientRect())", selector)))
+	require.NoError(b.t, err)
+	b.do("the first click", chromedp.MouseClickXY(at[0], at[1]))
+	b.await(between)
+	b.do("the second click", chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(2)))
+}
+
+func (b tab) choose(selector, value string) {
+	b.t.Helper()
+	b.do("choosing "+value, chromedp.SetValue(chromedp.CSS(selector), value))
+}
+
+// copySelection does what Ctrl-C does.
+func (b tab) copySelection() {
+	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Commands: []string{"copy"}})
+	require.NoError(b.t, err)
+}
+
+func (b tab) clipboard() string {
+	b.t.Helper()
+	_, err := chromedp.CallBrowser(b.ctx, browser.SetPermission, browser.SetPermissionParams{
+		Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: browser.PermissionSettingGranted, Origin: b.page,
+	})
+	require.NoError(b.t, err)
+	b.evaluate("window.copied = null, navigator.clipboard.readText().then((text) => (window.copied = text)), ''")
+	b.await("window.copied !== null")
+	return b.evaluate("window.copied")
+}
+
+// awaitRedraw returns once the page has asked for and drawn its state anew.
+func (b tab) awaitRedraw() {
+	b.t.Helper()
+	for range 2 {
+		b.await(fmt.Sprintf("document.getElementById('clock').textContent !== %q", b.text("#clock")))
+	}
 }
 
 func (b tab) fill(selector, text string) {

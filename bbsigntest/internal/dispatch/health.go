@@ -22,6 +22,7 @@ const (
 type State struct {
 	DisabledAt, NextProbe time.Time
 	Dropped               int
+	OldSecret             string
 	OldSecretEnds         time.Time
 	WaitingSince          time.Time
 }
@@ -32,7 +33,7 @@ func (s *Subscription) State() State {
 	defer s.d.mu.Unlock()
 	state := State{DisabledAt: s.disabledAt, NextProbe: s.nextProbe, Dropped: s.dropped}
 	if s.rotating() {
-		state.OldSecretEnds = s.oldSecretEnds
+		state.OldSecret, state.OldSecretEnds = s.oldSecret, s.oldSecretEnds
 	}
 	if len(s.waiting) > 0 {
 		state.WaitingSince = s.waiting[0].At

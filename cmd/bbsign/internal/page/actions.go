@@ -1,108 +1,184 @@
 package page
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
+	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/control"
 	"github.com/binary-bridges-co/bb-sign-go/events"
 )
 
-// An action is what a button does. It returns a sentence for the person who pressed it.
-type action func(*http.Request) (string, error)
+// An action is what a button does.
+type action func(*http.Request) (result, error)
+
+type result struct {
+	// Notice is a sentence for the person who pressed the button.
+	Notice string `json:"notice"`
+	// Show is the id of a new row, which the page keeps in view.
+	Show string `json:"show,omitzero"`
+}
 
 func (do action) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	notice, err := "", r.ParseForm()
+	done, err := result{}, r.ParseForm()
 	if err == nil {
-		notice, err = do(r)
+		done, err = do(r)
 	}
+	w.Header().Set("Content-Type", "application/json")
 	if err != nil {
-		http.Error(w, strings.TrimPrefix(err.Error(), "bbsigntest: "), http.StatusUnprocessableEntity)
-		return
+		w.WriteHeader(http.StatusUnprocessableEntity)
+		done = result{Notice: control.Words(err)}
 	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	fmt.Fprint(w, notice)
+	_ = json.NewEncoder(w).Encode(done) // the browser has gone
 }
 
 func (p *page) actions() map[string]action {
 	return map[string]action{
-		"/envelopes": func(r *http.Request) (string, error) {
-			_, err := p.srv.Seed(bbsigntest.Sample{Title: strings.TrimSpace(r.PostFormValue("title"))})
-			return "The sample was sent.", err
-		},
-		"/envelopes/{id}/send": func(r *http.Request) (string, error) {
-			_, err := p.api.SendEnvelope(r.Context(), r.PathValue("id"))
-			return "The draft was sent.", err
-		},
-		"/envelopes/{id}/sign": func(r *http.Request) (string, error) {
-			return "Everyone has signed.", p.srv.SignAll(r.PathValue("id"))
-		},
-		"/envelopes/{id}/cancel": func(r *http.Request) (string, error) {
-			return "The envelope was cancelled.", p.api.CancelEnvelope(r.Context(), r.PathValue("id"))
-		},
-		"/envelopes/{id}/signers/{signer}/view": func(r *http.Request) (string, error) {
-			return "The signer has viewed it.", p.srv.View(r.PathValue("id"), r.PathValue("signer"))
-		},
-		"/envelopes/{id}/signers/{signer}/sign": func(r *http.Request) (string, error) {
-			return "The signer has signed.", p.srv.Sign(r.PathValue("id"), r.PathValue("signer"))
-		},
-		"/subscriptions":           p.subscribe,
-		"/subscriptions/{id}/test": p.onSubscription(sendTest),
-		"/subscriptions/{id}/rotate": p.onSubscription(func(s *bbsigntest.Subscription) (string, error) {
-			s.Rotate()
-			return "Rotated. For 24 hours each delivery is signed with both secrets.", nil
-		}),
-		"/subscriptions/{id}/enable": p.onSubscription(func(s *bbsigntest.Subscription) (string, error) {
-			s.Enable()
-			return "Enabled. The events that it missed stay unsent.", nil
-		}),
-		"/subscriptions/{id}/remove": p.onSubscription(func(s *bbsigntest.Subscription) (string, error) {
-			s.Remove()
-			return "The subscription was removed.", nil
-		}),
-		"/clock/next-retry": p.skipToRetry,
+		"/envelopes":                                    p.seed,
+		"/envelopes/{id}/send":                          p.onEnvelope(p.srv.Send, "The draft was sent."),
+		"/envelopes/{id}/sign":                          p.onEnvelope(p.srv.SignAll, "Everyone has signed."),
+		"/envelopes/{id}/cancel":                        p.onEnvelope(p.srv.Cancel, "The envelope was cancelled."),
+		"/envelopes/{id}/expire":                        p.onEnvelope(p.srv.Expire, "The envelope has expired."),
+		"/envelopes/{id}/signers/{signer}/view":         p.onSigner(p.srv.View, "The signer has viewed it."),
+		"/envelopes/{id}/signers/{signer}/sign":         p.onSigner(p.srv.Sign, "The signer has signed."),
+		"/subscriptions":                                p.subscribe,
+		"/subscriptions/{id}/test":                      p.onSubscription(sendTest),
+		"/subscriptions/{id}/rotate":                    p.onSubscription(rotate),
+		"/subscriptions/{id}/enable":                    p.onSubscription(enable),
+		"/subscriptions/{id}/remove":                    p.onSubscription(remove),
+		"/subscriptions/{id}/deliveries/{event}/resend": p.onSubscription(resend),
+		"/clock/next-retry":                             p.skip,
+		"/clock/advance":                                p.advance,
+		"/faults":                                       p.fault,
 	}
 }
 
-func (p *page) subscribe(r *http.Request) (string, error) {
-	var types []events.Type
-	for _, name := range r.PostForm["type"] {
-		types = append(types, events.Type(name))
+func (p *page) seed(r *http.Request) (result, error) {
+	sample := bbsigntest.Sample{
+		Title: strings.TrimSpace(r.FormValue("title")),
+		Draft: r.Form.Has("draft"), Sequential: r.Form.Has("sequential"), OTP: r.Form.Has("otp"),
 	}
-	_, err := p.srv.TrySubscribe(strings.TrimSpace(r.PostFormValue("url")), bbsigntest.WithTypes(types...), bbsigntest.WithSecret(p.secret.Value))
-	return "Subscribed.", err
-}
-
-func (p *page) onSubscription(do func(*bbsigntest.Subscription) (string, error)) action {
-	return func(r *http.Request) (string, error) {
-		all := p.srv.Subscriptions()
-		i := slices.IndexFunc(all, func(s *bbsigntest.Subscription) bool { return s.ID() == r.PathValue("id") })
-		if i < 0 {
-			return "", errors.New("there is no such subscription")
+	if typed := strings.TrimSpace(r.FormValue("expires")); typed != "" {
+		d, err := control.ParseDuration(typed)
+		if err != nil {
+			return result{}, err
 		}
-		return do(all[i])
+		sample.ExpiresAt = p.srv.Now().Add(d)
+	}
+	id, err := p.srv.Seed(sample)
+	return result{Notice: "The sample was created.", Show: "envelope-" + id}, err
+}
+
+func (p *page) onEnvelope(do func(envelopeID string) error, notice string) action {
+	return p.onSigner(func(id, _ string) error { return do(id) }, notice)
+}
+
+func (p *page) onSigner(do func(envelopeID, signer string) error, notice string) action {
+	return func(r *http.Request) (result, error) {
+		e, err := p.srv.Envelope(r.PathValue("id"))
+		switch {
+		case err != nil:
+			return result{}, errors.New("that envelope is gone, as after a reset or a restart")
+		case e.Status.Final():
+			return result{}, fmt.Errorf("nothing was done: the envelope is already %s", words(string(e.Status)))
+		}
+		return result{Notice: notice}, do(e.ID, r.PathValue("signer"))
 	}
 }
 
-func sendTest(s *bbsigntest.Subscription) (string, error) {
-	attempt := s.SendTest()
-	if !accepted(attempt) {
-		return "", errors.New("the test failed: " + outcome(attempt))
+func (p *page) subscribe(r *http.Request) (result, error) {
+	asked := control.Subscription{URL: r.FormValue("url"), Types: []events.Type{}, Duplicates: r.Form.Has("duplicates"), Reordering: r.Form.Has("reordering")}
+	for _, name := range r.Form["type"] {
+		asked.Types = append(asked.Types, events.Type(name))
 	}
-	return "The endpoint answered " + outcome(attempt) + ".", nil
+	notice := "Subscribed. Give your receiver the secret on its card."
+	if r.Form.Has("shared") {
+		asked.Secret, notice = p.settings.Secret, "Subscribed, with the secret of the emulator's settings."
+	}
+	_, err := asked.Add(p.srv)
+	return result{Notice: notice}, err
 }
 
-func (p *page) skipToRetry(*http.Request) (string, error) {
-	next, ok := p.srv.NextRetry()
-	if !ok {
-		return "", errors.New("no retry is waiting")
+func (p *page) onSubscription(do func(*bbsigntest.Subscription, *http.Request) (string, error)) action {
+	return func(r *http.Request) (result, error) {
+		s := p.subscription(r.PathValue("id"))
+		if s == nil {
+			return result{}, errors.New("that subscription has been removed")
+		}
+		notice, err := do(s, r)
+		return result{Notice: notice}, err
 	}
-	wait := max(next.Sub(p.srv.Now()), 0)
+}
+
+func rotate(s *bbsigntest.Subscription, _ *http.Request) (string, error) {
+	notice := "Rotated. For 24 hours the previous secret signs too."
+	if !s.State().OldSecretEnds.IsZero() {
+		notice += " The oldest one has stopped signing."
+	}
+	s.Rotate()
+	return notice, nil
+}
+
+func enable(s *bbsigntest.Subscription, _ *http.Request) (string, error) {
+	s.Enable()
+	return "Enabled. The events that it missed stay unsent.", nil
+}
+
+func remove(s *bbsigntest.Subscription, _ *http.Request) (string, error) {
+	s.Remove()
+	return "The subscription was removed.", nil
+}
+
+func sendTest(s *bbsigntest.Subscription, _ *http.Request) (string, error) {
+	return report(s.SendTest())
+}
+
+func resend(s *bbsigntest.Subscription, r *http.Request) (string, error) {
+	attempt, err := s.Resend(r.PathValue("event"))
+	if err != nil {
+		return "", err
+	}
+	return report(attempt)
+}
+
+func report(a bbsigntest.Attempt) (string, error) {
+	switch {
+	case a.Err != nil:
+		return "", fmt.Errorf("the receiver did not answer. Is it running? (%w)", a.Err)
+	case a.StatusCode == http.StatusUnauthorized:
+		return "", fmt.Errorf("the receiver answered %s: check that it has this subscription's secret", outcome(a))
+	case !accepted(a):
+		return "", fmt.Errorf("the receiver answered %s, and only 2xx counts as delivered", outcome(a))
+	}
+	return "The receiver answered " + outcome(a) + ".", nil
+}
+
+func (p *page) skip(*http.Request) (result, error) {
+	next := p.upcoming()
+	if next == nil {
+		return result{}, errors.New("no retry is waiting")
+	}
 	// The events of one action fail moments apart, and are best retried together.
-	p.srv.Advance(wait + time.Second)
-	return fmt.Sprintf("Skipped %v ahead.", wait.Round(time.Second)), nil
+	p.srv.Advance(next.In + time.Second)
+	return result{Notice: fmt.Sprintf("Skipped %s ahead, to the next %s.", span(next.In), next.Kind)}, nil
+}
+
+func (p *page) advance(r *http.Request) (result, error) {
+	d, err := control.Advance(p.srv, r.FormValue("by"))
+	return result{Notice: "The time has moved on by " + span(d) + "."}, err
+}
+
+func (p *page) fault(r *http.Request) (result, error) {
+	status, _ := strconv.Atoi(r.FormValue("status")) // the fault that needs one refuses zero
+	effect, err := control.Fault{
+		Name: r.FormValue("fault"), Envelope: r.FormValue("envelope"), Operation: r.FormValue("operation"),
+		By: r.FormValue("by"), Status: status, Code: client.ErrorCode(r.FormValue("code")),
+	}.Cause(p.srv)
+	return result{Notice: effect}, err
 }

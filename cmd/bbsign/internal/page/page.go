@@ -5,38 +5,41 @@ import (
 	"bytes"
 	"embed"
 	"html/template"
+	"io"
 	"net/http"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
-	"github.com/binary-bridges-co/bb-sign-go/client"
 )
 
-//go:embed page.html page.css page.js icon.svg
-var files embed.FS
+var (
+	//go:embed templates
+	templates embed.FS
+	//go:embed static
+	static embed.FS
 
-var layout = template.Must(template.New("page.html").Funcs(formats).ParseFS(files, "page.html"))
+	layout = template.Must(template.New("page.html").Funcs(formats).ParseFS(templates, "templates/*.html"))
+)
 
-// A Secret signs for the subscriptions that are added on the page.
-type Secret struct {
-	Value string
-	// Hidden keeps Value off the page.
-	Hidden bool
+// Settings are those that the command printed.
+type Settings struct {
+	API, Secret string
+	// HideSecret keeps Secret off the page.
+	HideSecret bool
 }
 
 type page struct {
-	srv    *bbsigntest.Server
-	api    *client.Client
-	secret Secret
+	srv      *bbsigntest.Server
+	settings Settings
 }
 
-// New returns the page of srv.
-func New(srv *bbsigntest.Server, secret Secret) http.Handler {
-	p := &page{srv, srv.Client(), secret}
+// New returns the page of srv. It makes no request of the API, so that it neither meets
+// a fault nor uses one up.
+func New(srv *bbsigntest.Server, settings Settings) http.Handler {
+	p := &page{srv, settings}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", p.render)
-	for _, name := range []string{"page.css", "page.js", "icon.svg"} {
-		mux.Handle("GET /"+name, http.FileServerFS(files))
-	}
+	mux.Handle("GET /static/", http.FileServerFS(static))
+	mux.HandleFunc("GET /subscriptions/{id}/deliveries/{event}", p.download)
 	for path, do := range p.actions() {
 		mux.Handle("POST "+path, do)
 	}
@@ -45,14 +48,24 @@ func New(srv *bbsigntest.Server, secret Secret) http.Handler {
 
 func (p *page) render(w http.ResponseWriter, r *http.Request) {
 	var html bytes.Buffer
-	v, err := p.view(r.Context(), parseQuery(r.URL.Query()))
-	if err == nil {
-		err = layout.Execute(&html, v)
-	}
-	if err != nil {
+	if err := layout.Execute(&html, p.view(query(r.URL.Query()))); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	_, _ = html.WriteTo(w) // the browser has gone
+}
+
+// download serves the exact body of a delivery.
+func (p *page) download(w http.ResponseWriter, r *http.Request) {
+	if s := p.subscription(r.PathValue("id")); s != nil {
+		for d := range s.NewestFirst() {
+			if d.EventID == r.PathValue("event") {
+				w.Header().Set("Content-Type", "application/json")
+				_, _ = io.WriteString(w, d.Body) // the browser has gone
+				return
+			}
+		}
+	}
+	http.Error(w, "That delivery is no longer in the history.", http.StatusNotFound)
 }

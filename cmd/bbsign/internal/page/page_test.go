@@ -1,11 +1,14 @@
 package page_test
 
 import (
+	"html"
 	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,7 +17,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
+	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/page"
+	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
 type site struct {
@@ -26,7 +31,7 @@ type site struct {
 func newSite(t testing.TB) site {
 	srv := bbsigntest.NewServer()
 	t.Cleanup(srv.Close)
-	server := httptest.NewServer(page.New(srv, page.Secret{Value: "given secret", Hidden: true}))
+	server := httptest.NewServer(page.New(srv, page.Settings{Secret: "given secret", HideSecret: true}))
 	t.Cleanup(server.Close)
 	return site{t, srv, server.URL}
 }
@@ -42,7 +47,6 @@ func (s site) request(method, path string, form url.Values, header http.Header) 
 	require.NoError(s.t, err)
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	maps.Copy(r.Header, header)
-	r.Host = header.Get("Host")
 	answer, err := http.DefaultClient.Do(r)
 	require.NoError(s.t, err)
 	defer answer.Body.Close()
@@ -52,6 +56,10 @@ func (s site) request(method, path string, form url.Values, header http.Header) 
 }
 
 func (s site) get(path string) reply { return s.request(http.MethodGet, path, nil, nil) }
+
+func (s site) post(path string, form url.Values) reply {
+	return s.request(http.MethodPost, path, form, nil)
+}
 
 // fill adds envelopes, each with one delivery.
 func (s site) fill(n int) {
@@ -67,30 +75,104 @@ func (s site) fill(n int) {
 
 func TestOtherSitesAreRefused(t *testing.T) {
 	s := newSite(t)
-	for _, header := range []http.Header{{"Sec-Fetch-Site": {"same-site"}}, {"Origin": {"http://localhost:1"}}, {"Host": {"rebound.example"}}} {
+	for _, header := range []http.Header{{"Sec-Fetch-Site": {"same-site"}}, {"Origin": {"http://localhost:1"}}} {
 		assert.Equal(t, http.StatusForbidden, s.request(http.MethodPost, "/envelopes", nil, header).status, header)
 	}
-	assert.Equal(t, http.StatusForbidden, s.request(http.MethodGet, "/", nil, http.Header{"Host": {"localhost.example"}}).status)
 	assert.Equal(t, http.StatusMethodNotAllowed, s.get("/envelopes").status)
 
-	home := s.request(http.MethodGet, "/", nil, http.Header{"Host": {"LocalHost:4781"}})
-	assert.Contains(t, home.body, "No envelopes yet")
+	home := s.get("/")
+	assert.Contains(t, home.body, "No envelopes here")
 	assert.Contains(t, home.header.Get("Content-Security-Policy"), "default-src 'none'")
 }
 
-func TestSubscriptionUsesTheGivenSecretAndHidesIt(t *testing.T) {
+func TestEachSubscriptionGetsASecretOfItsOwnUnlessAsked(t *testing.T) {
 	s := newSite(t)
 	form := url.Values{"url": {s.url + "/hook"}}
-	assert.Contains(t, s.request(http.MethodPost, "/subscriptions", form, nil).body, "at least one event type")
+	assert.Contains(t, s.post("/subscriptions", form).body, "at least one event type")
 	form.Set("type", "envelope.sent")
-	require.Equal(t, http.StatusOK, s.request(http.MethodPost, "/subscriptions", form, nil).status)
-	sub := s.srv.Subscriptions()[0]
-	assert.Equal(t, "given secret", sub.Secret())
-	assert.NotContains(t, s.get("/").body, "given secret")
+	s.post("/subscriptions", form)
+	s.post("/subscriptions", form)
+	s.post("/subscriptions?shared=on", form)
+	subs, home := s.srv.Subscriptions(), s.get("/").body
+	assert.NotEqual(t, subs[0].Secret(), subs[1].Secret())
+	assert.Contains(t, html.UnescapeString(home), subs[1].Secret())
+	assert.Equal(t, "given secret", subs[2].Secret())
+	assert.NotContains(t, home, "given secret")
+}
 
-	s.request(http.MethodPost, "/subscriptions/"+sub.ID()+"/remove", nil, nil)
-	assert.Empty(t, s.srv.Subscriptions())
-	assert.Equal(t, http.StatusUnprocessableEntity, s.request(http.MethodPost, "/subscriptions/"+sub.ID()+"/test", nil, nil).status)
+func TestRefusalsAreInPlainWords(t *testing.T) {
+	s := newSite(t)
+	id, err := s.srv.Seed(bbsigntest.Sample{})
+	require.NoError(t, err)
+	require.NoError(t, s.srv.Cancel(id))
+	unknownPath := s.srv.Subscribe(s.url + "/hook")
+	for path, want := range map[string]string{
+		"/envelopes/" + id + "/sign":                                "the envelope is already cancelled",
+		"/envelopes/7/sign":                                         "that envelope is gone",
+		"/envelopes?expires=soon":                                   "not a length of time",
+		"/subscriptions?type=envelope.sent&url=http://api.invalid/": "--allow-host",
+		"/subscriptions?type=envelope.sent&url=localhost:8080":      "such as http://localhost:8080",
+		"/subscriptions/7/test":                                     "has been removed",
+		"/subscriptions/" + unknownPath.ID() + "/test":              "answered 404 Not Found, and only 2xx",
+		"/clock/next-retry":                                         "no retry is waiting",
+	} {
+		refusal := s.post(path, nil)
+		assert.Equal(t, http.StatusUnprocessableEntity, refusal.status, path)
+		assert.Contains(t, refusal.body, want)
+		assert.NotContains(t, refusal.body, "bbsigntest")
+	}
+}
+
+func TestThePageUsesUpNoFault(t *testing.T) {
+	s := newSite(t)
+	s.fill(1)
+	s.post("/faults?fault=failNext&status=500&operation=listEnvelopes", nil)
+	assert.Contains(t, s.get("/").body, "Service agreement")
+	_, err := s.srv.Client(client.WithMaxRetries(0)).ListEnvelopes(t.Context(), client.ListEnvelopesParams{})
+	require.ErrorContains(t, err, "500")
+}
+
+func TestEveryFaultButtonWorks(t *testing.T) {
+	s := newSite(t)
+	s.fill(2)
+	failed := s.srv.Search("")[0]
+	require.NoError(t, s.srv.FailCertificate(failed))
+	require.NoError(t, s.srv.SignAll(failed))
+	buttons := regexp.MustCompile(`data-post="(/faults[^"]+)"`).FindAllStringSubmatch(s.get("/").body, -1)
+	require.Len(t, buttons, 19)
+	for _, button := range buttons {
+		done := s.post(html.UnescapeString(button[1]), url.Values{"operation": {"token"}})
+		assert.Equal(t, http.StatusOK, done.status, done.body)
+	}
+}
+
+func TestADeliveryIsDownloadedAndRepeatedByteForByte(t *testing.T) {
+	if _, err := exec.LookPath("curl"); err != nil {
+		t.Skip("curl is not installed")
+	}
+	s := newSite(t)
+	var bodies []string
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		assert.True(t, webhooks.Verify(r.Header.Get(webhooks.SignatureHeader), body, "before rotation"))
+		assert.Equal(t, "it's=[1]", r.URL.RawQuery)
+		bodies = append(bodies, string(body))
+	}))
+	defer receiver.Close()
+	sub := s.srv.Subscribe(receiver.URL+"?it's=[1]", bbsigntest.WithSecret("before rotation"))
+	_, err := s.srv.Seed(bbsigntest.Sample{Title: "Peña\u00a0100%s 'o' \"q\" \\n $(false) `false` \u009b\u202e</pre>"})
+	require.NoError(t, err)
+	s.srv.Settle()
+	sub.Rotate()
+
+	command := html.UnescapeString(regexp.MustCompile(`(?s)exact curl">(.*?)</pre>`).FindStringSubmatch(s.get("/").body)[1])
+	assert.Regexp(t, `^[ -~\n]+$`, command)
+	out, err := exec.Command("sh", "-c", command).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	receiver.Close()
+	sent := sub.Deliveries()[0]
+	assert.Equal(t, []string{sent.Body, sent.Body}, bodies)
+	assert.Equal(t, sent.Body, s.get("/subscriptions/"+sub.ID()+"/deliveries/"+sent.EventID).body)
 }
 
 func TestLongListsComeInPages(t *testing.T) {
@@ -113,8 +195,12 @@ func BenchmarkPage(b *testing.B) {
 		b.Run(strconv.Itoa(envelopes), func(b *testing.B) {
 			s := newSite(b)
 			s.fill(envelopes)
-			for b.Loop() {
-				require.Equal(b, http.StatusOK, s.get("/").status)
+			for name, path := range map[string]string{"newest": "/", "filtered": "/?q=nothing&status=FAILED"} {
+				b.Run(name, func(b *testing.B) {
+					for b.Loop() {
+						require.Equal(b, http.StatusOK, s.get(path).status)
+					}
+				})
 			}
 		})
 	}

@@ -1,109 +1,138 @@
 package page
 
 import (
-	"context"
-	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
 	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/control"
 	"github.com/binary-bridges-co/bb-sign-go/events"
 )
 
-const (
-	envelopesPerPage  = 10
-	deliveriesPerPage = 25
-)
-
-// A query is the part of the lists that the address asks for.
-type query struct {
-	Search                     string
-	EnvelopePage, DeliveryPage int
-}
-
-func parseQuery(values url.Values) query {
-	number := func(name string) int {
-		n, _ := strconv.ParseUint(values.Get(name), 10, 20)
-		return int(n)
-	}
-	return query{strings.TrimSpace(values.Get("q")), number("envelopes"), number("deliveries")}
-}
-
-func (q query) link() string {
-	return "?" + url.Values{"q": {q.Search}, "envelopes": {strconv.Itoa(q.EnvelopePage)}, "deliveries": {strconv.Itoa(q.DeliveryPage)}}.Encode()
-}
-
-// A pager links to a list's neighbouring pages, where there are any.
-type pager struct{ Newer, Older string }
-
-func newPager(number int, more bool, link func(number int) string) (p pager) {
-	if number > 0 {
-		p.Newer = link(number - 1)
-	}
-	if more {
-		p.Older = link(number + 1)
-	}
-	return p
-}
+const envelopesPerPage = 10
 
 // A view is everything that the page shows.
 type view struct {
-	query
-	API                          string
-	Ahead                        time.Duration // of the wall clock
-	NextRetry                    time.Time
-	Types                        []events.Type
-	Envelopes                    *client.EnvelopePage
-	Subscriptions                []subscription
-	Deliveries                   []delivery
-	EnvelopePager, DeliveryPager pager
+	Query         query
+	API           string
+	Now           time.Time
+	Ahead         time.Duration // of the wall clock
+	Next          *upcoming
+	Envelopes     envelopeList
+	Subscriptions []subscription
+	Deliveries    deliveryList
+
+	// These are the choices in the forms.
+	Types      []events.Type
+	Statuses   []bbsigntest.DeliveryStatus
+	Operations []string
+}
+
+func (p *page) view(q query) view {
+	v := view{
+		Query: q, API: p.settings.API, Now: p.srv.Now(), Ahead: time.Until(p.srv.Now()).Round(time.Minute), Next: p.upcoming(),
+		Types:    events.Types(),
+		Statuses: control.Statuses, Operations: control.Operations(),
+		Envelopes: p.envelopes(q), Deliveries: p.deliveries(q),
+	}
+	for _, s := range p.srv.Subscriptions() {
+		v.Subscriptions = append(v.Subscriptions, p.describe(s, q))
+	}
+	return v
+}
+
+// An upcoming is the next attempt that waits for its time.
+type upcoming struct {
+	Kind string // "retry" or "probe"
+	In   time.Duration
+}
+
+func (p *page) upcoming() *upcoming {
+	at, ok := p.srv.NextRetry()
+	if !ok {
+		return nil
+	}
+	next := &upcoming{"retry", max(at.Sub(p.srv.Now()), 0)}
+	if slices.ContainsFunc(p.srv.Subscriptions(), func(s *bbsigntest.Subscription) bool { return s.State().NextProbe.Equal(at) }) {
+		next.Kind = "probe"
+	}
+	return next
+}
+
+type envelopeList struct {
+	Total int
+	Cards []envelope
+	Pager pager
+}
+
+type envelope struct {
+	*client.Envelope
+	DeliveriesLink string
+	Stray          bool // shown only because the user is at it
+}
+
+func (p *page) envelopes(q query) envelopeList {
+	found := p.srv.Search(q.Get("q"))
+	listed, more := onPage(found, q.page("envelopes"), envelopesPerPage)
+	strays := slices.DeleteFunc(q.kept("envelope-"), func(id string) bool { return slices.Contains(listed, id) })
+	list := envelopeList{Total: len(found), Pager: q.pager("envelopes", more)}
+	for i, id := range slices.Concat(listed, strays) {
+		if e, err := p.srv.Envelope(id); err == nil { // a reset may have removed it
+			list.Cards = append(list.Cards, envelope{e, q.deliveriesOf("envelope", id), i >= len(listed)})
+		}
+	}
+	slices.SortFunc(list.Cards, func(a, b envelope) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	return list
 }
 
 type subscription struct {
 	ID, URL, Secret string
 	Types           []events.Type // none for all of them
-	Enabled         bool
+	DeliveriesLink  string
+
+	DisabledAt, NextProbe, OldSecretEnds time.Time
+	Dropped                              int
+	LastOutcome                          string        // while disabled
+	Waited                               time.Duration // for an answer so far, in whole seconds
 }
 
-type delivery struct {
-	bbsigntest.Delivery
-	To subscription
-}
-
-func (p *page) view(ctx context.Context, q query) (*view, error) {
-	envelopes, err := p.api.ListEnvelopes(ctx, client.ListEnvelopesParams{Title: q.Search, Page: int32(q.EnvelopePage), Size: envelopesPerPage})
-	if err != nil {
-		return nil, err
+func (p *page) describe(s *bbsigntest.Subscription, q query) subscription {
+	state := s.State()
+	shown := subscription{
+		ID: s.ID(), URL: s.URL(), Secret: s.Secret(), DeliveriesLink: q.deliveriesOf("subscription", s.ID()),
+		DisabledAt: state.DisabledAt, NextProbe: state.NextProbe, OldSecretEnds: state.OldSecretEnds, Dropped: state.Dropped,
 	}
-	v := &view{query: q, API: p.srv.URL, Ahead: time.Until(p.srv.Now()).Round(time.Minute), Types: events.Types(), Envelopes: envelopes}
-	v.NextRetry, _ = p.srv.NextRetry()
-	v.EnvelopePager = newPager(q.EnvelopePage, q.EnvelopePage+1 < int(envelopes.TotalPages), func(n int) string { return query{q.Search, n, q.DeliveryPage}.link() })
-
-	first, end := q.DeliveryPage*deliveriesPerPage, (q.DeliveryPage+1)*deliveriesPerPage
-	var history []delivery
-	for _, s := range p.srv.Subscriptions() {
-		to := p.describe(s)
-		v.Subscriptions = append(v.Subscriptions, to)
-		for _, d := range slices.Backward(s.LastDeliveries(end + 1)) {
-			history = append(history, delivery{d, to})
-		}
-	}
-	slices.SortStableFunc(history, func(a, b delivery) int { return b.CreatedAt.Compare(a.CreatedAt) })
-	v.Deliveries = history[min(first, len(history)):min(end, len(history))]
-	v.DeliveryPager = newPager(q.DeliveryPage, len(history) > end, func(n int) string { return query{q.Search, q.EnvelopePage, n}.link() })
-	return v, nil
-}
-
-func (p *page) describe(s *bbsigntest.Subscription) subscription {
-	shown := subscription{ID: s.ID(), URL: s.URL(), Secret: s.Secret(), Enabled: s.Enabled()}
-	if p.secret.Hidden && shown.Secret == p.secret.Value {
+	if p.settings.HideSecret && shown.Secret == p.settings.Secret {
 		shown.Secret = ""
 	}
 	if types := s.Types(); len(types) < len(events.Types()) {
 		shown.Types = types
 	}
+	if !state.WaitingSince.IsZero() {
+		shown.Waited = p.srv.Now().Sub(state.WaitingSince).Truncate(time.Second)
+	}
+	if !state.DisabledAt.IsZero() {
+		shown.LastOutcome = lastFailure(s)
+	}
 	return shown
+}
+
+// lastFailure returns how the newest abandoned delivery ended.
+func lastFailure(s *bbsigntest.Subscription) string {
+	for d := range s.NewestFirst() {
+		if d.Status == bbsigntest.Abandoned {
+			return outcome(d.Attempts[len(d.Attempts)-1])
+		}
+	}
+	return ""
+}
+
+func (p *page) subscription(id string) *bbsigntest.Subscription {
+	for _, s := range p.srv.Subscriptions() {
+		if s.ID() == id {
+			return s
+		}
+	}
+	return nil
 }
