@@ -55,7 +55,7 @@ func TestDamageIsNamed(t *testing.T) {
 		"leaves out the first 1 bytes":    replace("[0 1177", "[1 1176"),
 		"its value takes -1 bytes":        replace("20123 473", " 1176 473"),
 		"differs from what was sealed":    two,
-		"its certificate is damaged":      replace(fmt.Sprintf("%X", certificate(t, "self-signed.pem").Signature[:8]), "0101010101010101"),
+		"certificate in it is damaged":    replace(fmt.Sprintf("%X", certificate(t, "self-signed.pem").Signature[:8]), "0101010101010101"),
 		"not one signature padded with z": withValue("%PDF-", "", func([]byte) []byte { return overlapping() }),
 	} {
 		_, err := inspect(damaged)

@@ -39,8 +39,8 @@ func check(value []byte, signed signedBytes) (*Seal, error) {
 	case len(cms.Content) > 0 || len(cms.Signers[0].AuthenticatedAttributes) == 0:
 		// pkcs7 would check such a signature against its own content, and never read the file.
 		return nil, broken("it is not a detached signature with signed attributes, the only kind that can be read")
-	case damaged(s.Certificate, s.embedded):
-		return nil, broken("its certificate is damaged")
+	case slices.ContainsFunc(s.embedded, s.damaged):
+		return nil, broken("a certificate in it is damaged")
 	}
 	_ = cms.UnmarshalSignedAttribute(pkcs7.OIDAttributeSigningTime, &s.SealedAt) // a seal need not have a time
 
@@ -68,10 +68,10 @@ func check(value []byte, signed signedBytes) (*Seal, error) {
 }
 
 // damaged reports whether c's issuer is embedded too, and did not sign c as it now is.
-// The certificate lies in the gap, so the seal itself does not protect it.
-func damaged(c *x509.Certificate, embedded []*x509.Certificate) bool {
+// Certificates lie in the seal's own value, which the seal does not cover.
+func (s *Seal) damaged(c *x509.Certificate) bool {
 	var results []error
-	for _, issuer := range embedded {
+	for _, issuer := range s.embedded {
 		if bytes.Equal(issuer.RawSubject, c.RawIssuer) {
 			results = append(results, issuer.CheckSignature(c.SignatureAlgorithm, c.RawTBSCertificate, c.Signature))
 		}
