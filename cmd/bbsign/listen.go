@@ -34,7 +34,7 @@ func serveUntil(ctx context.Context, l net.Listener, server *http.Server) error 
 		return err
 	case <-ctx.Done():
 	}
-	slog.Info("stopping")
+	slog.Info("stopping", "address", l.Addr().String())
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if err := server.Shutdown(ctx); err != nil {

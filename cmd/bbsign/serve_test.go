@@ -103,6 +103,56 @@ func TestServeFollowsItsSecretFile(t *testing.T) {
 	assert.Contains(t, s.fails(ping...), "401", "the environment's secret does not count beside a file")
 }
 
+func TestServeTakesATrailingSlashAndLogsOtherPaths(t *testing.T) {
+	s := newShell(t)
+	receiver, address := s.serve()
+	s.ok("trigger", "webhook.test", "--to", address+"/")
+	host := strings.TrimSuffix(address, "/webhooks/bb-sign")
+	assert.Equal(t, http.StatusNotFound, status(t, http.MethodPost, host+"/unsigned", nil))
+	for _, path := range []string{"/hooks", "//webhooks/bb-sign"} {
+		assert.Contains(t, s.fails("trigger", "webhook.test", "--to", host+path), "404")
+		receiver.await("another path.* path=" + path + " expected=/webhooks/bb-sign")
+	}
+	assert.NotContains(t, receiver.stderr.String(), "unsigned")
+}
+
+func TestServeIsReadyWhileItsArchiveTakesWrites(t *testing.T) {
+	s := newShell(t)
+	require.NoError(t, os.Mkdir(s.path("disk"), 0o700))
+	if err := os.Symlink("disk", s.path("signed")); err != nil {
+		t.Skip("this system has no symbolic links")
+	}
+	receiver, address := s.serve("--sync-every", "50ms")
+	host := strings.TrimSuffix(address, "/webhooks/bb-sign")
+	becomes := func(want int) {
+		require.Eventually(t, func() bool { return status(t, http.MethodGet, host+"/readyz", nil) == want }, time.Minute, 10*time.Millisecond)
+	}
+	becomes(http.StatusOK)
+
+	require.NoError(t, os.Rename(s.path("disk"), s.path("unmounted")))
+	becomes(http.StatusServiceUnavailable)
+	receiver.await(`not ready.*cannot be written to`)
+	assert.Equal(t, http.StatusOK, status(t, http.MethodGet, host+"/healthz", nil))
+
+	require.NoError(t, os.Rename(s.path("unmounted"), s.path("disk")))
+	becomes(http.StatusOK)
+}
+
+func TestServeLogsJSON(t *testing.T) {
+	s := newShell(t)
+	receiver := s.start("serve", "--archive", "signed", "--listen", "127.0.0.1:0", "--log-format", "JSON")
+	address := receiver.await(`"url":"(.*?)"`)
+	s.ok("trigger", "webhook.test", "--to", address)
+	s.ok("trigger", "webhook.test", "--to", address, "--stale")
+	receiver.signal(os.Interrupt)
+	_, stderr := receiver.exits(0)
+	var messages []any
+	for line := range strings.Lines(stderr) {
+		messages = append(messages, decode[map[string]any](t, line)["msg"])
+	}
+	assert.Subset(t, messages, []any{"listening", "handled", "bb-sign delivery refused", "stopping"})
+}
+
 func TestServeFailsAtStart(t *testing.T) {
 	s := newShell(t)
 	s.write("file", "")
@@ -110,6 +160,12 @@ func TestServeFailsAtStart(t *testing.T) {
 	assert.Contains(t, s.fails(append(serve, "file/signed")...), "cannot be written to")
 	assert.Contains(t, s.fails(append(serve, "signed", "--path", "hook")...), "not a plain path")
 	assert.Contains(t, s.fails(append(serve, "signed", "--sync-every", "0")...), "must be positive")
+	assert.Contains(t, s.fails(append(serve, "signed", "--log-format", "xml")...), "neither text nor json")
+	assert.Contains(t, s.fails(append(serve, "signed", "--metrics-listen", "9464")...), "give --metrics-listen a free")
+	assert.Contains(t, s.fails(append(serve, "")...), "--archive is empty")
+	s.seedSigned(bbsigntest.Sample{})
+	id, secret := s.srv.Credentials(bbsigntest.Viewer)
+	assert.Contains(t, s.with("BBSIGN_CLIENT_ID="+id, "BBSIGN_CLIENT_SECRET="+secret).fails(append(serve, "signed")...), "auditor")
 	for env, want := range map[string]string{
 		"BBSIGN_WEBHOOK_SECRET=":     "BBSIGN_WEBHOOK_SECRET is not set",
 		"BBSIGN_CLIENT_ID=":          "BBSIGN_CLIENT_ID is not set",
