@@ -221,7 +221,7 @@ func TestTheArchivesMetricsFollowItsSyncs(t *testing.T) {
 	assert.InDelta(t, time.Now().Unix(), sync()[lastGood], 600)
 
 	require.NoError(t, errors.Join(r.srv.DelayCertificate(id, 3*time.Hour), r.srv.SignAll(id)))
-	assert.Subset(t, sync(), map[string]int64{standing: 1, "bbsign.archive.problems{agency=north,bbsign.archive.reason=certificate-pending}": 1})
+	assert.Subset(t, sync(), map[string]int64{standing: 2, "bbsign.archive.problems{agency=north,bbsign.archive.reason=certificate-pending}": 2}, "the certificate and the audit trail")
 
 	r.srv.Advance(4 * time.Hour)
 	require.NoError(t, os.Remove(filepath.Join(dir, id, "contract.pdf")))
@@ -253,7 +253,9 @@ func TestNothingPrivateIsRecorded(t *testing.T) {
 		})
 	}))
 	r.subscribe(webhooks.All(archive.New(r.client, archive.Dir(t.TempDir()), r.Archive(), archive.WithLogger(quiet)), webhooks.Callbacks{
-		SignerSigned: func(_ context.Context, e *events.SignerSigned) error { return errors.New(e.Signer.Name + e.Signer.Email) },
+		SignerSigned: func(_ context.Context, e *events.SignerSigned) error {
+			return errors.New(e.Signer.Name + e.Signer.Email)
+		},
 	}))
 	r.srv.CutNextDownload()
 	id := r.complete(bbsigntest.Sample{

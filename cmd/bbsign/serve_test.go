@@ -170,7 +170,7 @@ func TestServeFailsAtStart(t *testing.T) {
 		"BBSIGN_WEBHOOK_SECRET=":     "BBSIGN_WEBHOOK_SECRET is not set",
 		"BBSIGN_CLIENT_ID=":          "BBSIGN_CLIENT_ID is not set",
 		"BBSIGN_CLIENT_SECRET=":      "--client-secret-file",
-		"BBSIGN_CLIENT_SECRET=wrong": "check BBSIGN_CLIENT_ID and BBSIGN_CLIENT_SECRET\n",
+		"BBSIGN_CLIENT_SECRET=wrong": "Check BBSIGN_CLIENT_ID and BBSIGN_CLIENT_SECRET",
 	} {
 		assert.Contains(t, s.with(env).fails(append(serve, "signed")...), want)
 	}
@@ -189,7 +189,7 @@ func TestServeFinishesADeliveryBeforeItStops(t *testing.T) {
 	}))
 	receiver, address := s.serve()
 	sub := s.srv.Subscribe(address, bbsigntest.WithSecret(webhookSecret), bbsigntest.WithTypes(events.TypeEnvelopeCompleted))
-	require.Eventually(t, func() bool { return s.srv.Calls()["listEnvelopes"] == 2 }, time.Minute, time.Millisecond, "the first sync")
+	require.Eventually(t, func() bool { return s.srv.Calls()["listEnvelopes"] >= 3 }, time.Minute, time.Millisecond, "the first sync")
 	s.seedSigned(bbsigntest.Sample{})
 	<-downloading
 	receiver.signal(os.Interrupt)
