@@ -7,19 +7,27 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	otelprometheus "go.opentelemetry.io/otel/exporters/prometheus"
+	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/grpc"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
 	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/inbox"
+	"github.com/binary-bridges-co/bb-sign-go/inbox/inboxsqlite"
+	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
 func captures(pattern, text string) (found []string) {
@@ -29,32 +37,69 @@ func captures(pattern, text string) (found []string) {
 	return found
 }
 
-func TestServeHasTheMetricsThatTheDocsList(t *testing.T) {
+func readDoc(t *testing.T, name string) string {
+	page, err := os.ReadFile("../../docs/" + name)
+	require.NoError(t, err)
+	return string(page)
+}
+
+// inboxMetrics returns a Prometheus endpoint for an inbox that has run one event.
+func inboxMetrics(t *testing.T) string {
+	registry := prometheus.NewRegistry()
+	exporter, err := otelprometheus.New(otelprometheus.WithRegisterer(registry))
+	require.NoError(t, err)
+	box, err := inboxsqlite.Open(t.Context(), filepath.Join(t.TempDir(), "inbox.db"), webhooks.DispatcherFunc(func(context.Context, events.Event) error { return nil }),
+		inbox.WithMeterProvider(sdkmetric.NewMeterProvider(sdkmetric.WithReader(exporter))))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, box.Close(context.Background())) })
+	require.NoError(t, box.Dispatch(t.Context(), bbsigntest.NewEvent(events.TypeEnvelopeSent)))
+	endpoint := httptest.NewServer(promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	t.Cleanup(endpoint.Close)
+	return endpoint.URL
+}
+
+func scrape(t require.TestingT, address string) string {
+	answer, err := http.Get(address)
+	require.NoError(t, err)
+	defer answer.Body.Close()
+	text, err := io.ReadAll(answer.Body)
+	require.NoError(t, err)
+	return string(text)
+}
+
+func TestTheDocsAndTheAlertRulesNameRealMetrics(t *testing.T) {
 	s := newShell(t)
 	receiver, address := s.serve("--metrics-listen", "127.0.0.1:0", "--sync-every", "100ms")
-	metrics := receiver.await(`serving metrics" url=(\S+)`)
+	ofServe, ofInbox := receiver.await(`serving metrics" url=(\S+)`), inboxMetrics(t)
 	assert.Equal(t, http.StatusNotFound, status(t, http.MethodGet, strings.Replace(address, "/webhooks/bb-sign", "/metrics", 1), nil))
 
-	// A delivery, a retry, a problem and a repair.
+	// A delivery, a retry and a problem.
 	s.ok("trigger", "webhook.test", "--to", address)
 	s.srv.FailNext("listEnvelopes", client.Error{StatusCode: http.StatusBadGateway})
 	id := s.seed(bbsigntest.Sample{})
 	require.NoError(t, s.srv.DelayCertificate(id, time.Hour))
 	require.NoError(t, s.srv.SignAll(id))
-	require.Eventually(t, func() bool { _, err := os.Stat(s.path("signed", id, "manifest.json")); return err == nil }, time.Minute, 10*time.Millisecond)
-	require.NoError(t, os.Remove(s.path("signed", id, "contract.pdf")))
 
-	page, err := os.ReadFile("../../docs/telemetry.md")
-	require.NoError(t, err)
-	documented := slices.DeleteFunc(captures("(?m)^\\| `(bbsign_\\w+)`", string(page)), func(name string) bool { return strings.HasPrefix(name, "bbsign_inbox") })
+	var scraped string
+	documented := captures("(?m)^\\| `(bbsign_\\w+)`", readDoc(t, "telemetry.md"))
 	require.EventuallyWithT(t, func(t *assert.CollectT) {
-		answer, err := http.Get(metrics)
-		require.NoError(t, err)
-		defer answer.Body.Close()
-		scraped, err := io.ReadAll(answer.Body)
-		require.NoError(t, err)
-		assert.ElementsMatch(t, documented, captures(`# TYPE (bbsign_\w+)`, string(scraped)))
-	}, 30*time.Second, 50*time.Millisecond)
+		scraped = scrape(t, ofServe) + scrape(t, ofInbox)
+		assert.ElementsMatch(t, documented, captures(`# TYPE (bbsign_\w+)`, scraped))
+	}, time.Minute, 50*time.Millisecond)
+
+	rules := captures("(?s)```yaml(.*?)```", readDoc(t, "deploying.md"))
+	require.Len(t, rules, 1)
+	selectors := regexp.MustCompile(`(bbsign_\w+)(?:\{(.*?)\})?`).FindAllStringSubmatch(rules[0], -1)
+	require.NotEmpty(t, selectors)
+	for _, selector := range selectors {
+		name := selector[1]
+		assert.Regexp(t, `(?m)^`+name+`[{ ]`, scraped)
+		for _, matcher := range regexp.MustCompile(`(\w+)[=!~]+"(.*?)"`).FindAllStringSubmatch(selector[2], -1) {
+			for value := range strings.SplitSeq(matcher[2], "|") {
+				assert.Regexp(t, `(?m)^`+name+`\{.*`+matcher[1]+`="`+value+`"`, scraped)
+			}
+		}
+	}
 }
 
 // deliverAndStop has serve take one delivery, and flush its telemetry as it stops.
