@@ -85,7 +85,7 @@ func TestTheOrganizationComesFromTheToken(t *testing.T) {
 
 func TestLabelKeysMustExist(t *testing.T) {
 	type labels = map[string]string
-	f := start(t, bbsigntest.WithLabelKeys("CRM", strings.Repeat("ñ", 50)))
+	f := start(t, bbsigntest.WithLabelKeys(" CRM ", strings.Repeat("ñ", 50)))
 	create := func(l labels) (*client.Envelope, error) {
 		return f.c.CreateEnvelope(f.ctx, client.CreateEnvelopeRequest{Title: "Lease", Labels: l})
 	}

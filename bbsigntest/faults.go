@@ -62,8 +62,11 @@ func (s *Server) ExpireLinks() { s.state().bucket.ExpireLinks() }
 // CutNextDownload drops the connection halfway through the next download.
 func (s *Server) CutNextDownload() { s.state().bucket.Inject(storage.Cut) }
 
-// CorruptNextDownload changes one byte of the next download.
-func (s *Server) CorruptNextDownload() { s.state().bucket.Inject(storage.Corrupt) }
+// CorruptNextDownload changes one byte of the next download, a different one each time.
+func (s *Server) CorruptNextDownload() {
+	bucket := s.state().bucket
+	bucket.Inject(bucket.Corrupt())
+}
 
 // DelaySignedCopies has an open envelope's signed copies appear only d after its
 // completion. Until then events say PREPARING, and there are no links to them.

@@ -306,6 +306,8 @@ func TestDownloadFaults(t *testing.T) {
 	corrupted := get(doc.SignedURL).body
 	assert.Len(t, corrupted, len(whole))
 	assert.NotEqual(t, whole, corrupted)
+	f.CorruptNextDownload()
+	assert.NotContains(t, []string{whole, corrupted}, get(doc.SignedURL).body)
 
 	f.ExpireLinks()
 	assert.Equal(t, 403, get(doc.SignedURL).status)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/api"
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 // An Option changes a default of [NewServer] or [Start].
@@ -36,6 +37,10 @@ func newConfig(opts []Option) (*config, error) {
 	}
 	for _, opt := range opts {
 		opt(cfg)
+	}
+	var err error
+	if cfg.clientSecret, err = setting.Tidy(cfg.clientSecret); err != nil {
+		return nil, fmt.Errorf("WithClientSecret: the secret %w", err)
 	}
 	switch {
 	case cfg.address == "":

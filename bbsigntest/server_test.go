@@ -45,7 +45,7 @@ func TestAddressAndSecretSurviveARestart(t *testing.T) {
 	for range 20 {
 		bbsigntest.NewServer(address).Close() // the port is free as soon as Close returns
 	}
-	second := start(t, address, bbsigntest.WithClientSecret(secret))
+	second := start(t, address, bbsigntest.WithClientSecret(`"`+secret+"\"\r\n"))
 	id := second.sent()
 	assert.Equal(t, id, first.envelope(id).ID)
 }

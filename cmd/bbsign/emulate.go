@@ -127,9 +127,6 @@ func (e *emulation) start(webhookSecret string) (*bbsigntest.Server, error) {
 			}
 		}))
 	}
-	for i, key := range e.labelKeys {
-		e.labelKeys[i] = strings.TrimSpace(key)
-	}
 	srv, err := bbsigntest.Start(
 		bbsigntest.WithAddress(e.address(e.port)), bbsigntest.WithStoragePort(e.storagePort), bbsigntest.WithMiddleware(withControls),
 		bbsigntest.WithClientSecret(emulatorClientSecret), bbsigntest.WithAllowedHosts(e.allowedHosts...),

@@ -13,21 +13,23 @@ const (
 	maxLabelValue = 200
 )
 
+func storedKey(key string) string { return strings.ToLower(strings.TrimSpace(key)) }
+
 // CheckLabelKey says why an administrator could not create a key.
 func CheckLabelKey(key string) error {
-	if strings.TrimSpace(key) == "" || utf8.RuneCountInString(key) > maxLabelKey {
+	if n := utf8.RuneCountInString(storedKey(key)); n == 0 || n > maxLabelKey {
 		return fmt.Errorf("label key %q must have 1 to %d characters", key, maxLabelKey)
 	}
 	return nil
 }
 
-func (s *Service) defineLabelKey(key string) { s.labelKeys[strings.ToLower(key)] = true }
+func (s *Service) defineLabelKey(key string) { s.labelKeys[storedKey(key)] = true }
 
 // storedLabels returns the labels that an envelope keeps of those that were asked for.
 func (s *Service) storedLabels(asked map[string]string) (map[string]string, error) {
 	stored := make(map[string]string, len(asked))
 	for key, value := range asked {
-		key = strings.ToLower(key)
+		key = storedKey(key)
 		switch known := s.labelKeys[key]; {
 		case !known && s.dropUnknownLabels:
 		case !known:
@@ -35,7 +37,7 @@ func (s *Service) storedLabels(asked map[string]string) (map[string]string, erro
 		case value == "" || utf8.RuneCountInString(value) > maxLabelValue:
 			return nil, wire.Invalid("the value of label %q must have 1 to %d characters", key, maxLabelValue)
 		case stored[key] != "":
-			return nil, wire.Invalid("label key %q is given twice, in different letter cases", key)
+			return nil, wire.Invalid("label key %q is given twice", key)
 		default:
 			stored[key] = value
 		}

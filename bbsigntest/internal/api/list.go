@@ -98,7 +98,7 @@ func newFilter(params wire.ListEnvelopesParams) (*filter, error) {
 		if !ok {
 			return nil, wire.Invalid("labels must be key:value pairs, with commas between them")
 		}
-		f.labels = append(f.labels, label{strings.ToLower(key), value})
+		f.labels = append(f.labels, label{storedKey(key), value})
 	}
 	return f, nil
 }

@@ -34,18 +34,26 @@ func (w *cutWriter) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// Corrupt changes one byte of the body.
-func Corrupt(w http.ResponseWriter) http.ResponseWriter { return &corruptWriter{ResponseWriter: w} }
+// Corrupt returns a fault that changes one byte of the body. Each one changes another,
+// so that two corrupted downloads do not agree.
+func (b *Bucket) Corrupt() Fault {
+	const firstPlace, stride = 10, 997
+	place := firstPlace + stride*int(b.corruptions.Add(1)-1)
+	return func(w http.ResponseWriter) http.ResponseWriter {
+		return &corruptWriter{ResponseWriter: w, place: place}
+	}
+}
 
 type corruptWriter struct {
 	http.ResponseWriter
-	done bool
+	place int
+	done  bool
 }
 
 func (w *corruptWriter) Write(p []byte) (int, error) {
 	if !w.done && len(p) > 0 {
 		p, w.done = bytes.Clone(p), true
-		p[min(10, len(p)-1)] ^= 0xff // near the start, where a PDF's seal covers it
+		p[w.place%len(p)] ^= 0xff
 	}
 	return w.ResponseWriter.Write(p)
 }

@@ -13,13 +13,15 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // A Bucket makes links to objects and serves them. It is safe for concurrent use.
 type Bucket struct {
-	now func() time.Time
-	key []byte
+	now         func() time.Time
+	key         []byte
+	corruptions atomic.Int32 // so far
 
 	mu      sync.Mutex
 	objects map[string]*Object // by name
