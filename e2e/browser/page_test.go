@@ -177,7 +177,7 @@ func TestADisabledSubscriptionExplainsItself(t *testing.T) {
 
 	r.hold.Lock()
 	b.press("#skip")
-	b.awaitText("#waiting", "Waiting for "+r.url)
+	b.awaitText("#waiting", "Waiting for "+r.url+" to answer, for ")
 	b.look("light", "waiting")
 	r.hold.Unlock()
 	b.fill("[name=by]", "15h"+kb.Enter)

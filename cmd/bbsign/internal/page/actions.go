@@ -53,8 +53,8 @@ func (p *page) actions() map[string]action {
 		"/subscriptions/{id}/enable":                    p.onSubscription(enable),
 		"/subscriptions/{id}/remove":                    p.onSubscription(remove),
 		"/subscriptions/{id}/deliveries/{event}/resend": p.onSubscription(resend),
-		"/clock/next-retry":                             p.skip,
-		"/clock/advance":                                p.advance,
+		"/clock/next-retry":                             p.movingTime(p.skip),
+		"/clock/advance":                                p.movingTime(p.advance),
 		"/faults":                                       p.fault,
 	}
 }
@@ -157,6 +157,15 @@ func report(a bbsigntest.Attempt) (string, error) {
 		return "", fmt.Errorf("the receiver answered %s, and only 2xx counts as delivered", outcome(a))
 	}
 	return "The receiver answered " + outcome(a) + ".", nil
+}
+
+// movingTime lets the page say what do is waiting for.
+func (p *page) movingTime(do action) action {
+	return func(r *http.Request) (result, error) {
+		p.moving.Add(1)
+		defer p.moving.Add(-1)
+		return do(r)
+	}
 }
 
 func (p *page) skip(*http.Request) (result, error) {

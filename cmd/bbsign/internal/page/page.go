@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"io"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
 )
@@ -30,12 +31,13 @@ type Settings struct {
 type page struct {
 	srv      *bbsigntest.Server
 	settings Settings
+	moving   atomic.Int32 // how many requests are moving the time
 }
 
 // New returns the page of srv. It makes no request of the API, so that it neither meets
 // a fault nor uses one up.
 func New(srv *bbsigntest.Server, settings Settings) http.Handler {
-	p := &page{srv, settings}
+	p := &page{srv: srv, settings: settings}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", p.render)
 	mux.Handle("GET /static/", http.FileServerFS(static))

@@ -94,6 +94,7 @@ type subscription struct {
 	DisabledAt, NextProbe, OldSecretEnds time.Time
 	Dropped                              int
 	LastOutcome                          string        // while disabled
+	Awaited                              bool          // whether its answer is slow, or holds up a move of the time
 	Waited                               time.Duration // for an answer so far, in whole seconds
 }
 
@@ -111,6 +112,7 @@ func (p *page) describe(s *bbsigntest.Subscription, q query) subscription {
 	}
 	if !state.WaitingSince.IsZero() {
 		shown.Waited = p.srv.Now().Sub(state.WaitingSince).Truncate(time.Second)
+		shown.Awaited = shown.Waited > 0 || p.moving.Load() > 0
 	}
 	if !state.DisabledAt.IsZero() {
 		shown.LastOutcome = lastFailure(s)
