@@ -11,10 +11,10 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
-	"github.com/oapi-codegen/runtime"
 )
 
 // A request is one call of an operation. The generated methods fill it in.
@@ -74,16 +74,16 @@ func (r *request) pathToken(token string) {
 }
 
 // setQuery leaves out a zero value.
-func setQuery[T comparable](r *request, name string, value T) {
+func setQuery[T ~string | int32 | *time.Time](r *request, name string, value T) {
 	var zero T
 	if value == zero {
 		return
 	}
-	param, err := runtime.StyleParamWithOptions("form", true, name, value, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery})
-	if err != nil {
-		r.refuse("%s: %w", name, err)
+	text := fmt.Sprint(value)
+	if at, ok := any(value).(*time.Time); ok {
+		text = at.Format(time.RFC3339Nano)
 	}
-	r.query = append(r.query, param)
+	r.query = append(r.query, name+"="+url.QueryEscape(text))
 }
 
 func (r *request) setJSON(body interface{ checkIDs(*request) }) {

@@ -24,7 +24,7 @@ import (
 )
 
 // complete signs a sample, after any fault is set, and returns the event of that.
-func complete(t *testing.T, sample bbsigntest.Sample, fault func(srv *bbsigntest.Server, id string) error) (*bbsigntest.Server, *events.EnvelopeCompleted) {
+func complete(t testing.TB, sample bbsigntest.Sample, fault func(srv *bbsigntest.Server, id string) error) (*bbsigntest.Server, *events.EnvelopeCompleted) {
 	t.Helper()
 	srv := bbsigntest.NewServer()
 	t.Cleanup(srv.Close)
@@ -155,4 +155,25 @@ func TestAnUnsealedPDFWithNoHashNeedsTwoDownloadsThatAgree(t *testing.T) {
 
 	_, err = save(newTCPFake(t, inTurn(relist, serveFile(otherPDF), serveFile(signedPDF), serveFile(signedPDF+"\n"))))
 	require.ErrorIs(t, err, client.ErrHashMismatch)
+}
+
+func BenchmarkSave(b *testing.B) {
+	for _, size := range []int{100 << 10, 45 << 20} {
+		srv, e := complete(b, bbsigntest.Sample{Files: []bbsigntest.File{{Name: "a.pdf", Content: append(bbsigntest.PDF("a"), make([]byte, size)...)}}}, nil)
+		docs, err := srv.Client().SignedDocuments(b.Context(), e)
+		require.NoError(b, err)
+		for by, hash := range map[string]string{"hash": docs[0].SHA256, "seal": ""} {
+			b.Run(fmt.Sprintf("%dKB/%s", size>>10, by), func(b *testing.B) {
+				docs[0].SHA256 = hash
+				dir := b.TempDir()
+				b.SetBytes(int64(size))
+				b.ReportAllocs()
+				for b.Loop() {
+					path, err := docs[0].Save(b.Context(), dir)
+					require.NoError(b, err)
+					require.NoError(b, os.Remove(path))
+				}
+			})
+		}
+	}
 }

@@ -19,6 +19,8 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/internal/wholefile"
 )
 
+const downloadsAtOnce = 4
+
 type download struct {
 	dir                       string
 	original, evidence, force bool
@@ -63,7 +65,7 @@ func (d *download) run(cmd *cobra.Command, c *client.Client, id string) error {
 	}
 	results, faults := make([][]savedFile, len(fetches)), make([]error, len(fetches))
 	var transfers errgroup.Group
-	transfers.SetLimit(transfersAtOnce)
+	transfers.SetLimit(downloadsAtOnce)
 	for i, fetch := range fetches {
 		transfers.Go(func() error {
 			results[i], faults[i] = fetch()
