@@ -43,8 +43,8 @@ func (s hookedStore) Delete(ctx context.Context, name string) error {
 	return s.Store.Delete(ctx, name)
 }
 
-func (w *world) hooked(before func(name string) error) *archive.Archive {
-	return archive.New(w.Client(), hookedStore{archive.Dir(w.dir), before}, quiet)
+func (w *world) hooked(before func(name string) error, opts ...archive.Option) *archive.Archive {
+	return archive.New(w.Client(), hookedStore{archive.Dir(w.dir), before}, append(opts, quiet)...)
 }
 
 func TestStoppingAfterAnyChangeLeadsToTheSameArchive(t *testing.T) {
@@ -70,7 +70,7 @@ func TestStoppingAfterAnyChangeLeadsToTheSameArchive(t *testing.T) {
 				fetched.Add(1)
 			}
 			return nil
-		}).Dispatch(t.Context(), e))
+		}, archive.WithClock(func() time.Time { return time.Now().Add(time.Minute) })).Dispatch(t.Context(), e))
 		assert.Equal(t, want.contents(), w.contents(), "after %d changes", changes)
 		assert.Equal(t, max(4-stored, 0), int(fetched.Load()), "after %d changes", changes)
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
 	"github.com/binary-bridges-co/bb-sign-go/client"
@@ -98,7 +99,7 @@ func (a *Archive) pass(ctx context.Context, j job, envelope *client.Envelope, ou
 }
 
 func (a *Archive) observe(ctx context.Context, id string, envelope *client.Envelope) (*holdings, offer, error) {
-	h, err := recall(ctx, a.layout, id)
+	h, err := a.recallAfterOthers(ctx, id)
 	if err == nil {
 		err = h.measure(ctx)
 	}
@@ -111,6 +112,24 @@ func (a *Archive) observe(ctx context.Context, id string, envelope *client.Envel
 		return nil, offer{}, err
 	}
 	return h, o, h.inspect(ctx)
+}
+
+// recallAfterOthers gives another process a moment to finish an envelope that it has just
+// begun, so that the two do not each add a line to the audit trail. The sign of that is a fresh
+// request for the evidence, and no receipt yet. The wait is short, since it may have been killed.
+func (a *Archive) recallAfterOthers(ctx context.Context, id string) (*holdings, error) {
+	const fresh, looks, pause = 10 * time.Second, 8, 250 * time.Millisecond
+	for look := 1; ; look++ {
+		h, err := recall(ctx, a.layout, id)
+		if err != nil || look == looks || len(h.records.Receipts) > 0 || h.records.Requests(a.now(), fresh) == 0 {
+			return h, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 }
 
 // conclude says in out what the tasks came to. It returns the manifest, and a receipt if

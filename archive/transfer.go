@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
 	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/internal/confirm"
@@ -52,7 +53,7 @@ func (x transfers) run(ctx context.Context, tasks []*task) {
 	}
 
 	var err error
-	if earlier := x.holdings.records.Requests(x.now); earlier > 0 && !x.insist {
+	if earlier := x.holdings.records.Requests(x.now, layout.RequestWindow); earlier > 0 && !x.insist {
 		signedDone.Wait()
 		err = x.mayAskAgain(ctx, earlier, signed)
 	}

@@ -220,16 +220,16 @@ type ledger struct {
 	statuses map[string][]events.EnvelopeStatus
 }
 
-func (l *ledger) option() archive.Option {
-	return archive.WithOnClosed(func(_ context.Context, e *client.Envelope) error {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if l.statuses == nil {
-			l.statuses = map[string][]events.EnvelopeStatus{}
-		}
-		l.statuses[e.ID] = append(l.statuses[e.ID], e.Status)
-		return nil
-	})
+func (l *ledger) option() archive.Option { return archive.WithOnClosed(l.record) }
+
+func (l *ledger) record(_ context.Context, e *client.Envelope) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.statuses == nil {
+		l.statuses = map[string][]events.EnvelopeStatus{}
+	}
+	l.statuses[e.ID] = append(l.statuses[e.ID], e.Status)
+	return nil
 }
 
 func isDownload(r *http.Request) bool {

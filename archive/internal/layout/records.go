@@ -138,10 +138,10 @@ func (r *Records) Outdated(ctx context.Context) (bool, error) {
 // RequestWindow is how long a request for the evidence files stays on record.
 const RequestWindow = 24 * time.Hour
 
-// Requests returns how often the evidence files were asked for within [RequestWindow].
-func (r *Records) Requests(now time.Time) (n int) {
+// Requests returns how often the evidence files were asked for within some time of now.
+func (r *Records) Requests(now time.Time, within time.Duration) (n int) {
 	for _, at := range r.requests {
-		if now.Sub(at).Abs() < RequestWindow {
+		if now.Sub(at).Abs() < within {
 			n++
 		}
 	}
