@@ -29,7 +29,7 @@ func Example() {
 		},
 	}, t.Handler())
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	h.ServeHTTP(httptest.NewRecorder(), bbsigntest.NewRequest("/", bbsigntest.NewEvent(events.TypeEnvelopeSent), "the secret"))
