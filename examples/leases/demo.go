@@ -1,0 +1,35 @@
+package main
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
+)
+
+// startDemo gives the settings one agency, whose bb-sign is an emulator. The emulator
+// forgets everything when it ends, so the data goes with it. Leave this file out of your copy.
+func startDemo(set *settings, url string) (end func(), err error) {
+	if set.dataDir, err = os.MkdirTemp("", "leases"); err != nil {
+		return nil, err
+	}
+	srv, key, pdf := bbsigntest.NewServer(), rand.Text(), filepath.Join(set.dataDir, "lease.pdf")
+	set.agencies = map[string]account{"demo": {
+		APIKey: key, ClientID: srv.ClientID, ClientSecret: srv.ClientSecret, BaseURL: srv.URL, TokenURL: srv.TokenURL,
+		WebhookSecrets: []string{srv.Subscribe(url + "/webhooks/demo").Secret()},
+	}}
+	fmt.Printf(`Send a lease, sign it with the id that the first command gives, and fetch it:
+
+  curl -H 'Authorization: Bearer %[1]s' -X PUT %[3]s/demo/leases/1 -F title='Flat 4' -F name='Ana Ruiz' -F email=ana@example.com -F 'pdf=@%[2]s'
+  curl -X POST %[4]s/_emulator/envelopes/ENVELOPE-ID/sign
+  curl -H 'Authorization: Bearer %[1]s' %[3]s/demo/leases/1
+  curl -H 'Authorization: Bearer %[1]s' -fO %[3]s/demo/leases/1/signed.pdf
+
+`, key, pdf, url, srv.URL)
+	return func() {
+		srv.Close()
+		_ = os.RemoveAll(set.dataDir)
+	}, os.WriteFile(pdf, bbsigntest.PDF("Lease of flat 4"), 0o600)
+}
