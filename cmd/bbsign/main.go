@@ -62,7 +62,8 @@ func run() int {
 
 func rootCommand() *cobra.Command {
 	root := group("bbsign", "Emulate bb-sign, test webhooks, send envelopes and keep signed documents",
-		emulateCommand(), triggerCommand(), verifyCommand(), envelopesCommand(), archiveCommand(), serveCommand(), inboxCommand(), doctorCommand())
+		emulateCommand(), triggerCommand(), verifyCommand(), envelopesCommand(), archiveCommand(),
+		verifyPDFCommand(), serveCommand(), inboxCommand(), doctorCommand())
 	root.Long = root.Short + `.
 
 Settings come from the environment:
