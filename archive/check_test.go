@@ -76,13 +76,20 @@ func TestDamageThatCannotBeRepairedStaysOnRecord(t *testing.T) {
 	w := newWorld(t)
 	id := w.complete("a.pdf", "b.pdf")
 	w.sync()
+	backup, err := w.read(id, "a.pdf")
+	require.NoError(t, err)
 	require.NoError(t, os.Truncate(filepath.Join(w.dir, id, "a.pdf"), 10))
 	before := w.contents()
 	w.Advance(400 * day)
-	_, err := w.archive().Save(t.Context(), id)
+	_, err = w.archive().Save(t.Context(), id)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a.pdf: altered", "a.pdf: deleted"}, w.check())
 	assert.Equal(t, before[id+"/b.pdf"], w.contents()[id+"/b.pdf"])
+	assert.Empty(t, w.sync().Problems, "Sync does not report a known loss for ever")
+
+	w.write(backup, id, "a.pdf")
+	w.sync()
+	assert.Empty(t, w.check())
 }
 
 func TestSaveOfAnEnvelopeThatIsNotCompleted(t *testing.T) {
@@ -130,6 +137,6 @@ func TestFormatVersion1Opens(t *testing.T) {
 	before := w.contents()
 
 	var app ledger
-	assert.Equal(t, archive.Report{Rehashed: 1}, w.sync(app.option()), "its marks say that all is done")
+	assert.Equal(t, archive.Report{Rehashed: 1, First: true}, w.sync(app.option()), "its marks say that all is done")
 	assert.Equal(t, before, w.contents())
 }

@@ -6,10 +6,12 @@
 //	h, err := webhooks.NewHandler(secret, signed)
 //
 // As a webhook dispatcher, an [Archive] stores each envelope when it completes.
-// [Archive.Run] catches up on what events could not do: an outage, a file that
-// needed a restore, a late certificate. Use both.
+// [Archive.Run] catches up on what events could not do, such as after an outage, and
+// repairs files that have been damaged since. Use both.
 //
 // Each envelope gets a folder named by its id, with the signed PDFs,
 // evidence-certificate.pdf, audit-trail.json and manifest.json. Repeats, any order of
 // events, several processes and a kill at any point lead to the same archive.
+// [Archive.Open], [Archive.All] and [Archive.Export] read it back, and [Archive.Check]
+// hashes all of it.
 package archive

@@ -60,8 +60,7 @@ func TestFailuresDoNotFillTheAuditTrail(t *testing.T) {
 					}
 					return nil
 				}).Sync(t.Context())
-				require.NoError(t, err)
-				require.Error(t, report.Err())
+				require.NotEmpty(t, report.Problems, err)
 			}
 			assert.Equal(t, tc.want, w.evidenceRequests(id))
 

@@ -22,21 +22,7 @@ const (
 )
 
 // rehashShare hashes the finished envelopes whose turn has come. Their ids are sorted.
-func (a *Archive) rehashShare(ctx context.Context, finished []string) (report Report, err error) {
-	hash := func(ids []string) {
-		part := a.forEach(ctx, ids, nil, func(id string) Report { return a.reportOn(ctx, a.rehash(ctx, id)) })
-		part.Rehashed, part.Envelopes = part.Envelopes, 0
-		report.add(part)
-	}
-	if len(finished) <= minShare {
-		hash(finished)
-		return report, nil
-	}
-
-	cursor, err := a.layout.Cursor(ctx)
-	if err != nil {
-		return report, fmt.Errorf("archive: reading the store: %w", err)
-	}
+func (a *Archive) rehashShare(ctx context.Context, cursor layout.Cursor, finished []string) (report Report, _ error) {
 	now, owed := a.now(), time.Duration(0)
 	if !cursor.At.IsZero() {
 		owed = min(max(now.Sub(cursor.At), 0), rotation)
@@ -48,16 +34,26 @@ func (a *Archive) rehashShare(ctx context.Context, finished []string) (report Re
 	}
 	share := slices.Concat(finished[start:], finished[:start])[:min(size, len(finished))]
 
-	for batch := range slices.Chunk(share, shareBatch) {
-		if hash(batch); ctx.Err() != nil {
-			break
+	for left := share; ; {
+		batch := left[:min(shareBatch, len(left))]
+		left = left[len(batch):]
+		part := a.forEach(ctx, batch, nil, func(id string) Report { return a.reportOn(ctx, a.rehash(ctx, id)) })
+		part.Rehashed, part.Envelopes = part.Envelopes, 0
+		if report.add(part); ctx.Err() != nil {
+			return report, ctx.Err()
 		}
-		stillOwed := owed / time.Duration(len(share)) * time.Duration(len(share)-report.Rehashed)
-		if err := a.layout.SetCursor(ctx, layout.Cursor{After: batch[len(batch)-1], At: now.Add(-stillOwed)}); err != nil {
+		next := layout.Cursor{At: now} // written even with nothing to hash, as the sign of a finished Sync
+		if len(batch) > 0 {
+			stillOwed := owed / time.Duration(len(share)) * time.Duration(len(left))
+			next = layout.Cursor{After: batch[len(batch)-1], At: now.Add(-stillOwed)}
+		}
+		if err := a.layout.SetCursor(ctx, next); err != nil {
 			return report, fmt.Errorf("archive: writing to the store: %w", err)
 		}
+		if len(left) == 0 {
+			return report, nil
+		}
 	}
-	return report, nil
 }
 
 // rehash checks a finished envelope, and turns to bb-sign only if a file is damaged or

@@ -27,7 +27,7 @@ type Report struct {
 	// Unconfirmed is how many files that bb-sign has not vouched for Check found, Export
 	// wrote, or Sync left in the envelopes that it worked on.
 	Unconfirmed int
-	// First says that the archive knew no envelope before this Sync. It then lacks the ones
+	// First says that no Sync of this archive had finished before. It may then lack envelopes
 	// that closed and left bb-sign's list earlier: pass their ids to [Archive.Track].
 	First bool
 	// Retry says that the report is not of a whole Sync, but of Run's retry of the envelopes
@@ -75,7 +75,7 @@ func (a *Archive) reportOn(ctx context.Context, out outcome) Report {
 		a.logOutcome(ctx, out)
 	}
 	r := Report{Files: out.fetched, Unconfirmed: countUnconfirmed(out.manifest), Problems: out.problems, Repaired: out.repaired}
-	if out.status != "" && !out.status.Final() {
+	if out.open() {
 		r.Open = 1
 	}
 	if out.missed {

@@ -83,7 +83,7 @@ func (a *Archive) handOver(ctx context.Context, report Report, err error) {
 		return
 	case err != nil:
 		log.ErrorContext(ctx, "bb-sign archive could not sync, and will try again", "error", err)
-	case report.First && report.Envelopes > 0:
+	case report.First:
 		log.InfoContext(ctx, "bb-sign archive is new: bb-sign's list very likely leaves out closed envelopes older than 30 days, so pass any such ids to Track or to 'bbsign archive repair'")
 	case report.Missed > 0:
 		log.WarnContext(ctx, "bb-sign envelopes closed with no event: see whether the webhook is disabled", "missed", report.Missed)

@@ -172,13 +172,13 @@ func TestStoreCallsForOneEnvelope(t *testing.T) {
 	id := w.complete()
 	byEvent, bySync := newMemoryStore(0), newMemoryStore(0)
 	a := archive.New(w.Client(), byEvent, quiet)
-	const listings = 6
+	const eachSync = 8
 	assert.Equal(t, map[string]int{"first event": 2, "progress": 1, "completion": 12, "Sync": 10, "re-hash": 8, "Open": 6}, map[string]int{
 		"first event": byEvent.callsOf(func() { require.NoError(t, a.Dispatch(t.Context(), w.event(id, "envelope.sent"))) }),
 		"progress":    byEvent.callsOf(func() { require.NoError(t, a.Dispatch(t.Context(), w.event(id, "signer.signed"))) }),
 		"completion":  byEvent.callsOf(func() { require.NoError(t, a.Dispatch(t.Context(), w.completion(id))) }),
-		"Sync":        bySync.callsOf(func() { mustSync(t, archive.New(w.Client(), bySync, quiet)) }) - listings,
-		"re-hash":     byEvent.callsOf(func() { mustSync(t, a) }) - listings,
+		"Sync":        bySync.callsOf(func() { mustSync(t, archive.New(w.Client(), bySync, quiet)) }) - eachSync,
+		"re-hash":     byEvent.callsOf(func() { mustSync(t, a) }) - eachSync,
 		"Open": byEvent.callsOf(func() {
 			_, err := a.Open(t.Context(), id, "contract.pdf")
 			require.NoError(t, err)

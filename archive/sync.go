@@ -23,8 +23,8 @@ import (
 // for the unfinished envelopes that it remembers and the list no longer shows.
 //
 // An envelope that fails does not stop the others: it is in the report, and in
-// [Report.Err]. The error is for a run that was interrupted or could not list
-// everything. Running again continues the work.
+// [Report.Err]. The error is for a run that was interrupted, could not list
+// everything, or could not use the store at all. Running again continues the work.
 func (a *Archive) Sync(ctx context.Context) (Report, error) {
 	if a.client == nil {
 		return Report{}, errNoClient
@@ -47,8 +47,10 @@ func (a *Archive) sync(ctx, verifying context.Context) (Report, error) {
 	report := a.forEach(ctx, s.candidates(), a.progress, func(id string) Report {
 		return a.reportOn(ctx, a.catchUp(ctx, s, job{id: id, envelope: s.listed[id], stuck: stuck}))
 	})
-	report.First = s.marks.Empty()
-	rehashed, err := a.rehashShare(ctx, slices.DeleteFunc(s.marks.With(layout.Stored), func(id string) bool { return !s.done(id) }))
+	if report.First = s.cursor.At.IsZero(); report.First && listErr != nil { // the next is the first to finish
+		return report, cmp.Or(ctx.Err(), listErr)
+	}
+	rehashed, err := a.rehashShare(ctx, s.cursor, slices.DeleteFunc(s.marks.With(layout.Stored), func(id string) bool { return !s.done(id) }))
 	report.add(rehashed)
 	if err = errors.Join(listErr, err); err == nil && a.verifyQuota != nil {
 		err = a.verifyAll(ctx, verifying, &report)
@@ -60,7 +62,8 @@ func (a *Archive) sync(ctx, verifying context.Context) (Report, error) {
 // A stock is what the store's listings and bb-sign's list say of all envelopes.
 type stock struct {
 	marks     layout.Inventory
-	announces bool // there is a callback for closed envelopes
+	cursor    layout.Cursor // zero until a Sync has finished
+	announces bool          // there is a callback for closed envelopes
 	// listed is nil for an envelope that is done, or that could not be read.
 	listed map[string]*client.Envelope
 }
@@ -73,11 +76,15 @@ func (a *Archive) takeStock(ctx context.Context) (*stock, error) {
 	if a.onChange != nil {
 		marks = append(marks, layout.Reported)
 	}
-	inventory, err := a.layout.Inventory(ctx, marks...)
+	s := &stock{announces: a.onClosed != nil, listed: map[string]*client.Envelope{}}
+	var err error
+	if s.marks, err = a.layout.Inventory(ctx, marks...); err == nil {
+		s.cursor, err = a.layout.Cursor(ctx)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("archive: reading the store: %w", err)
 	}
-	return &stock{inventory, a.onClosed != nil, map[string]*client.Envelope{}}, nil
+	return s, nil
 }
 
 // remembered is every way in which the store can know of an envelope.
@@ -134,12 +141,12 @@ func (a *Archive) catchUp(ctx context.Context, s *stock, j job) (out outcome) {
 
 	_, listed := s.listed[j.id]
 	switch {
-	case listedOpen && !s.marks.Has(j.id, layout.Known):
+	case out.open() && !s.marks.Has(j.id, layout.Known):
 		out.problems.add(j.id, "", a.layout.Set(ctx, layout.Known, j.id))
 	case listed && out.status == "" && !s.done(j.id):
 		out.problems.add(j.id, "", a.layout.Set(ctx, layout.Unreadable, j.id))
 	}
-	if out.status != "" && s.marks.Has(j.id, layout.Unreadable) && out.problems == nil {
+	if out.status != "" && s.marks.Has(j.id, layout.Unreadable) && !out.unmarked {
 		out.problems.add(j.id, "", a.layout.Clear(ctx, layout.Unreadable, j.id))
 	}
 	for _, name := range reported {

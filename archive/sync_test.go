@@ -154,7 +154,7 @@ func TestAnInterruptedSyncGoesOnNextTime(t *testing.T) {
 	})).Sync(ctx)
 	require.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, archive.Report{Envelopes: 4, Missed: 4, Files: 12, Unconfirmed: 4, First: true}, first)
-	assert.Equal(t, archive.Report{Envelopes: 10, Missed: 6, Rehashed: 4, Files: 18, Unconfirmed: 6}, w.sync())
+	assert.Equal(t, archive.Report{Envelopes: 10, Missed: 6, Rehashed: 4, Files: 18, Unconfirmed: 6, First: true}, w.sync())
 }
 
 func TestAnEnvelopeThatCannotBeReadIsReportedByID(t *testing.T) {
@@ -186,6 +186,7 @@ func TestAnEnvelopeThatCannotBeReadIsReportedByID(t *testing.T) {
 
 func TestMissedCountsEachEnvelopeThatClosedWithNoEvent(t *testing.T) {
 	w := newWorld(t)
+	assert.True(t, w.sync().First)
 	heard, heardCancelled, cancelled, pending := w.complete(), w.send(), w.send(), w.send()
 	w.complete()
 	require.NoError(t, w.DelayCertificate(pending, time.Hour))
@@ -196,7 +197,9 @@ func TestMissedCountsEachEnvelopeThatClosedWithNoEvent(t *testing.T) {
 		w.FailNext("getEnvelope", client.Error{StatusCode: http.StatusBadGateway})
 		require.Error(t, w.archive().Dispatch(t.Context(), e), "an event that failed has still come")
 	}
-	assert.Equal(t, 2, w.sync().Missed, "the event of an envelope whose certificate is pending is not due yet")
+	report := w.sync()
+	assert.False(t, report.First, "though the archive was empty")
+	assert.Equal(t, 2, report.Missed, "the event of an envelope whose certificate is pending is not due yet")
 	assert.Zero(t, w.sync().Missed)
 }
 
@@ -241,18 +244,14 @@ func TestOnChangeKeepsOpenEnvelopesUpToDate(t *testing.T) {
 func TestOnChangeEndsWithTheLatestStateWhenReplicasCross(t *testing.T) {
 	w := newWorld(t)
 	id := w.send()
-	var row events.EnvelopeStatus
-	write := func(_ context.Context, e *client.Envelope) error {
-		row = e.Status
-		return nil
-	}
+	var app ledger
 	overtake := sync.OnceFunc(func() {
-		assert.NoError(t, w.Sign(id, "ana@example.com"))
-		w.sync(archive.WithOnChange(write))
+		require.NoError(t, w.Sign(id, "ana@example.com"))
+		w.sync(archive.WithOnChange(app.record))
 	})
 	w.sync(archive.WithOnChange(func(ctx context.Context, e *client.Envelope) error {
 		overtake()
-		return write(ctx, e)
+		return app.record(ctx, e)
 	}))
-	assert.Equal(t, events.EnvelopeStatusInProgress, row)
+	assert.Equal(t, []events.EnvelopeStatus{"IN_PROGRESS", "SENT", "IN_PROGRESS"}, app.statuses[id])
 }

@@ -24,8 +24,10 @@ type Trace struct {
 
 // A SyncSummary is the figures of a [Report].
 type SyncSummary struct {
-	Envelopes, Files, Missed int
-	Problems                 map[Reason]int
+	Envelopes, Files int
+	// Missed is 0 for the first Sync, to which no older envelope has had an event.
+	Missed   int
+	Problems map[Reason]int
 	// Failed says that the Sync returned an error. Retry is [Report.Retry].
 	Failed, Retry bool
 }
@@ -37,6 +39,9 @@ func (t Trace) sync(ctx context.Context, work func(context.Context) (Report, err
 	ctx, done := t.Sync(ctx)
 	r, err := work(ctx)
 	summary := SyncSummary{r.Envelopes, r.Files, r.Missed, map[Reason]int{}, err != nil, r.Retry}
+	if r.First {
+		summary.Missed = 0
+	}
 	for _, p := range r.Problems {
 		summary.Problems[p.Reason]++
 	}

@@ -40,7 +40,9 @@ func TestTraceNestsItsWork(t *testing.T) {
 		},
 	}))
 	assert.Equal(t, map[string]bool{
-		"/sync {1 1 1 map[certificate-failed:2] false false}": true,
+		"/sync {1 1 0 map[certificate-failed:2] false false}": true,
+		"/sync/Open false": true,
+		"/sync/Put false":  true,
 		"/sync/List false": true,
 		"/sync/" + id + " [certificate-failed certificate-failed] []": true,
 		"/sync/" + id + "/List false":                                 true,

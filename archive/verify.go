@@ -3,6 +3,7 @@ package archive
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -81,12 +82,13 @@ func (a *Archive) verifyFile(ctx, waiting context.Context, h *holdings, file Fil
 		return err
 	}
 	defer done()
-	content, err := h.open(ctx, file)
+	var space scratch // a copy can be sent again if bb-sign asks for a pause
+	defer space.close()
+	content, err := space.copyOf(ctx, file.Size, func() (io.ReadCloser, error) { return h.open(ctx, file) })
 	if err != nil {
 		return err
 	}
 	verdict, err := a.client.VerifyDocumentFile(ctx, content)
-	content.Close()
 	if err != nil {
 		return err
 	}

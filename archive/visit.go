@@ -47,6 +47,9 @@ type outcome struct {
 	repaired problems
 }
 
+// open also counts a status that this version does not know, so that Sync keeps watching.
+func (o outcome) open() bool { return o.status != "" && !o.status.Final() }
+
 var errStillOpen = errors.New("the API still shows the envelope as open")
 
 // visit does all that is due for an envelope. It goes on when the store fails, so that the
@@ -67,9 +70,9 @@ func (a *Archive) visit(ctx context.Context, j job) (out outcome) {
 	}
 	switch {
 	case envelope == nil, j.byHand:
-	case !out.status.Final() && j.closedAs != "":
+	case out.open() && j.closedAs != "":
 		out.problems.add(j.id, "", errStillOpen)
-	case !out.status.Final():
+	case out.open():
 		out.problems.add(j.id, "", a.reportChange(ctx, j, envelope))
 	case !j.onlyIfOpen:
 		out.problems.add(j.id, "", a.announce(ctx, j, envelope))

@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -174,17 +172,4 @@ func quietArchive(ctx context.Context, c *client.Client, place string, opts ...a
 		return nil, err
 	}
 	return archive.New(c, store, append(opts, archive.WithLogger(slog.New(slog.DiscardHandler)))...), nil
-}
-
-// makeWritable creates the archive's folder, and proves that it can be written to.
-func makeWritable(dir string) error {
-	store, probe := archive.Dir(dir), ".probe-"+rand.Text()
-	err := store.Put(context.Background(), probe, strings.NewReader(""))
-	if err == nil {
-		err = store.Delete(context.Background(), probe)
-	}
-	if err != nil {
-		return fmt.Errorf("the archive folder %q cannot be written to: %w", dir, err)
-	}
-	return nil
 }
