@@ -77,7 +77,7 @@ func (p *EnvelopePage) decodeItems(d *jsonx.Decoder) *jsonx.Error {
 		if fault == nil {
 			return nil
 		}
-		p.Unreadable = append(p.Unreadable, &UnreadableError{ID: e.ID, Err: fault})
+		p.Unreadable = append(p.Unreadable, &UnreadableError{ID: e.ID, CreatedAt: e.CreatedAt, Err: fault})
 		return jsonx.Drop
 	})
 }
