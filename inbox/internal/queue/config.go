@@ -53,7 +53,7 @@ func (c *Config) Complete() error {
 	}
 	switch name := c.Owner.Name; {
 	case callback.IsNil(c.Dispatcher):
-		return errors.New("inbox: the dispatcher is nil: pass webhooks.Callbacks or an archive")
+		return errors.New("inbox: the dispatcher is nil, or an All that is empty or has a nil member: pass webhooks.Callbacks or an archive")
 	case name == "" || len(name) > maxNameBytes || name != storable(name):
 		return fmt.Errorf("inbox: WithName: the name must be 1 to %d bytes of printable text", maxNameBytes)
 	case c.Workers < 1 || c.Workers > river.QueueNumWorkersMax:
