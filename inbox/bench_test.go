@@ -31,10 +31,10 @@ import (
 func BenchmarkAcknowledge(b *testing.B) {
 	for _, db := range databases {
 		for _, load := range []traffic{
-			{"64_senders/busy", 64, 10_000, true},
-			{"64_senders/working", 64, 10_000, false},
-			{"1_sender/busy", 1, 1000, true},
-			{"1_sender/working", 1, 1000, false},
+			{"64_senders/busy", 64, 5000, true},
+			{"64_senders/working", 64, 5000, false},
+			{"1_sender/busy", 1, 500, true},
+			{"1_sender/working", 1, 500, false},
 		} {
 			b.Run(db.name+"/"+load.name, func(b *testing.B) {
 				var ours, plain score

@@ -168,16 +168,3 @@ func TestPostgresDefaultSchema(t *testing.T) {
 		"SELECT array_agg(DISTINCT schemaname) FROM pg_stat_user_tables").Scan(&schemas))
 	assert.Equal(t, []string{"bbsign_inbox"}, schemas)
 }
-
-func TestPostgresSearchIndexesAreEmpty(t *testing.T) {
-	t.Parallel()
-	s := newSchema(t)
-	s.open(t, new(tally))
-	s.open(t, new(tally))
-
-	var all, filled int
-	require.NoError(t, s.connect(t).QueryRow(`SELECT count(*), count(*) FILTER (WHERE indexdef NOT LIKE '% WHERE false')
-		FROM pg_indexes WHERE schemaname = $1 AND indexname ~ 'args|metadata|kind'`, s.Schema).Scan(&all, &filled))
-	assert.Equal(t, 3, all, "River expects their names")
-	assert.Zero(t, filled)
-}

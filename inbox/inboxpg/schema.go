@@ -82,8 +82,5 @@ func (d *database) tryToMigrate(ctx context.Context, lock pgx.Tx, migrate func()
 	if err != nil {
 		return fmt.Errorf("creating the schema: %w", err)
 	}
-	if err := migrate(); err != nil {
-		return err
-	}
-	return d.emptySearchIndexes(ctx)
+	return migrate()
 }
