@@ -264,7 +264,7 @@ func (v *Document) decode(d *jsonx.Decoder) *jsonx.Error {
 		case "originalSha256":
 			return 4, jsonx.String(&v.OriginalSHA256, d)
 		case "signed":
-			return 5, jsonx.Pointer(&v.Signed, d, (*DocumentFile).decode)
+			return 5, jsonx.Partial(&v.Signed, d, (*DocumentFile).decode)
 		case "signedUrl":
 			return 6, jsonx.String(&v.SignedURL, d)
 		}
@@ -322,7 +322,7 @@ func (v *Envelope) decode(d *jsonx.Decoder) *jsonx.Error {
 		case "otpRequired":
 			return 10, jsonx.Bool(&v.OTPRequired, d)
 		case "restoresInProgress":
-			return 11, jsonx.List(&v.RestoresInProgress, d, (*RestoreInProgress).decode)
+			return 11, jsonx.OptionalList(&v.RestoresInProgress, d, (*RestoreInProgress).decode)
 		case "retention":
 			return 12, v.Retention.decode(d)
 		case "sequentialSigning":
@@ -330,9 +330,9 @@ func (v *Envelope) decode(d *jsonx.Decoder) *jsonx.Error {
 		case "signers":
 			return 14, jsonx.List(&v.Signers, d, (*Signer).decode)
 		case "stampFailure":
-			return 15, jsonx.Pointer(&v.StampFailure, d, (*EnvelopeStampFailure).decode)
+			return 15, jsonx.Partial(&v.StampFailure, d, (*EnvelopeStampFailure).decode)
 		case "stampWarnings":
-			return 16, jsonx.List(&v.StampWarnings, d, (*EnvelopeStampWarning).decode)
+			return 16, jsonx.OptionalList(&v.StampWarnings, d, (*EnvelopeStampWarning).decode)
 		case "status":
 			return 17, jsonx.String(&v.Status, d)
 		case "title":
@@ -491,11 +491,11 @@ func (v *EvidenceCertificate) decode(d *jsonx.Decoder) *jsonx.Error {
 	return d.Object(fieldsOfEvidenceCertificate, func(name []byte) (int, *jsonx.Error) {
 		switch string(name) {
 		case "auditCoverage":
-			return 0, jsonx.Pointer(&v.AuditCoverage, d, (*AuditCoverage).decode)
+			return 0, jsonx.Partial(&v.AuditCoverage, d, (*AuditCoverage).decode)
 		case "auditTrailSha256":
 			return 1, jsonx.String(&v.AuditTrailSHA256, d)
 		case "chainHead":
-			return 2, jsonx.Pointer(&v.ChainHead, d, (*ChainHead).decode)
+			return 2, jsonx.Partial(&v.ChainHead, d, (*ChainHead).decode)
 		case "evidenceId":
 			return 3, jsonx.String(&v.EvidenceID, d)
 		case "failureReason":
@@ -858,7 +858,7 @@ func (v *FileVerification) decode(d *jsonx.Decoder) *jsonx.Error {
 		case "sha256":
 			return 5, jsonx.String(&v.SHA256, d)
 		case "signers":
-			return 6, jsonx.List(&v.Signers, d, (*VerifyFileSigner).decode)
+			return 6, jsonx.OptionalList(&v.Signers, d, (*VerifyFileSigner).decode)
 		}
 		return jsonx.Unknown, nil
 	})

@@ -242,6 +242,9 @@ func (c *Client) VerifyDocument(ctx context.Context, params VerifyDocumentParams
 	r := &request{op: "VerifyDocument", method: http.MethodGet, path: "/api/v1/verify", public: true}
 	r.checkID("ID", params.ID)
 	setQuery(r, "id", params.ID)
+	if params.H == "" {
+		r.refuse("H is empty")
+	}
 	setQuery(r, "h", params.H)
 	return fetch[SealVerification](ctx, c, r)
 }

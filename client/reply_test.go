@@ -50,6 +50,15 @@ func TestABrokenOptionalFieldOfAReplyIsLoggedAndLeftOut(t *testing.T) {
 	assert.NotContains(t, f.log.String(), "private")
 }
 
+func TestAnIncompleteOptionalObjectOfAReplyIsKept(t *testing.T) {
+	reply := strings.TrimSuffix(strings.TrimSpace(editedReply(t, "EnvelopeResponse", `"stampFailure"`, `"x"`)), "}") + `,"stampFailure":{"attempts":3}}`
+	f := newTCPFake(t, answer(http.StatusOK, reply))
+	envelope, err := f.GetEnvelope(t.Context(), someID)
+	require.NoError(t, err)
+	assert.Equal(t, &client.EnvelopeStampFailure{Attempts: 3}, envelope.StampFailure)
+	assert.Contains(t, f.log.String(), "skipped=[stampFailure]")
+}
+
 func TestAMissingRequiredFieldOfAReplyIsNamed(t *testing.T) {
 	f := newTCPFake(t, answer(http.StatusOK, editedReply(t, "EnvelopeResponse", `"signOrder"`, `"turn"`)))
 	_, err := f.GetEnvelope(t.Context(), someID)

@@ -105,7 +105,7 @@ func (v *WebhookEventData) decode(d *jsonx.Decoder) *jsonx.Error {
 		case "document":
 			return 1, jsonx.Pointer(&v.Document, d, (*WebhookEventRestoredDocument).decode)
 		case "documents":
-			return 2, jsonx.List(&v.Documents, d, (*WebhookEventDocument).decode)
+			return 2, jsonx.OptionalList(&v.Documents, d, (*WebhookEventDocument).decode)
 		case "documentsPath":
 			return 3, jsonx.String(&v.DocumentsPath, d)
 		case "envelope":

@@ -22,7 +22,7 @@ type Meta struct {
 	// Raw is the exact bytes that were signed. Do not change them.
 	Raw []byte
 	// Skipped has the paths of optional parts that were broken or incomplete, such as
-	// data.auditChainHead. Their fields are nil or empty.
+	// data.auditChainHead. Their fields are nil or empty; data.documents.1 is left out of its list.
 	Skipped []string
 }
 

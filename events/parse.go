@@ -1,6 +1,7 @@
 package events
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,14 +36,14 @@ func Parse(body []byte) (Event, error) {
 		return &Unknown{meta}, nil
 	}
 
-	// The type may come last, so all parts were decoded as optional. Now judge them by it.
+	// The type may come last in the body, so every part but the envelope was decoded as optional.
 	for _, skip := range skips {
 		k, path := kinds[wire.Type], strings.TrimPrefix(skip.Field, "data.")
 		part, _, _ := strings.Cut(path, ".")
 		switch {
-		case slices.Contains(k.required, path) && fault == nil:
-			fault = skip.Cause
-		case slices.Contains(k.required, part), slices.Contains(k.optional, part):
+		case slices.Contains(k.required, path): // the whole of a required part, such as data.signer
+			fault = cmp.Or(fault, skip.Cause)
+		case slices.Contains(k.required, part), slices.Contains(k.optional, part): // such as data.signer.signedAt, or data.retention
 			meta.Skipped = append(meta.Skipped, skip.Field)
 		}
 	}
@@ -60,8 +61,8 @@ func Parse(body []byte) (Event, error) {
 type kind struct{ required, optional []string }
 
 // isProbe reports whether an event that has a known type only tests the webhook, and so
-// has no envelope. If it has other data under an unknown apiVersion, it is more likely
-// a real event whose envelope has moved.
+// has no envelope. Under an unknown apiVersion the envelope may only have moved, so
+// there a probe must have "data":{}.
 func isProbe(body []byte) bool {
 	var event struct {
 		APIVersion any `json:"apiVersion"`
@@ -74,6 +75,5 @@ func isProbe(body []byte) bool {
 			return false
 		}
 	}
-	noData := event.Data == nil || isObject && len(data) == 0
-	return noData || event.APIVersion == nil || event.APIVersion == knownVersion
+	return isObject && len(data) == 0 || event.APIVersion == nil || event.APIVersion == knownVersion
 }

@@ -142,7 +142,8 @@ func TestAnOptionalPartIsSkippedAndTheRestIsKept(t *testing.T) {
 		{`"reasons": []`, `"reasons": null`, "", func(e *completed) { e.AuditChainHead.AuditCoverage.Reasons = nil }},
 		{`"reasons": []`, `"reasons": 7`, "data.auditChainHead", func(e *completed) { e.AuditChainHead = nil }},
 		{`"deletesAt"`, `"later"`, "data.retention", func(e *completed) { e.Retention = nil }},
-		{`"documentId"`, `"later"`, "data.documents", func(e *completed) { e.Documents = nil }},
+		{`"documentId"`, `"later"`, "data.documents.0", func(e *completed) { e.Documents = e.Documents[1:] }},
+		{`"documents": [`, `"documents": [null, {"documentId": "a"},`, "data.documents.0 data.documents.1", func(*completed) {}},
 		{`"signedSha256":`, `"signedSha256": [1], "x":`, "data.documents.0.signedSha256", func(e *completed) { e.Documents[0].SignedSHA256 = "" }},
 		{`"expiresAt":`, `"expiresAt": "soon", "x":`, "data.envelope.expiresAt", func(e *completed) { e.Envelope.ExpiresAt = nil }},
 		{`"READY"`, `true`, "data.signedDocumentsStatus", func(e *completed) { e.SignedDocumentsStatus = "" }},
@@ -167,6 +168,8 @@ func TestAnEnvelopeThatMayHaveMovedIsNoProbe(t *testing.T) {
 	var malformed *events.Malformed
 	require.ErrorAs(t, err, &malformed)
 	assert.Equal(t, "data.envelope", malformed.Field)
+	_, err = events.Parse(event("2031-01-01", `null,"payload":{"envelope":{"id":"b"}}`))
+	require.ErrorContains(t, err, "data is missing")
 }
 
 func TestEnvelopeOf(t *testing.T) {

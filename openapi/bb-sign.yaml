@@ -1499,15 +1499,6 @@ components:
         - signer.signed
         - signer.viewed
         - document.restored
-      x-enum-varnames:
-        - EnvelopeSent
-        - EnvelopeCompleted
-        - EnvelopeCancelled
-        - EnvelopeExpired
-        - EnvelopeEvidenceIssued
-        - SignerSigned
-        - SignerViewed
-        - DocumentRestored
       x-api-version: *version
       x-events:
         - type: envelope.sent

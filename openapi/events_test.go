@@ -21,7 +21,7 @@ func TestParseRequiresWhatTheContractRequires(t *testing.T) {
 	schema := loadContract(t).Components.Schemas["WebhookEvent"].Value
 	notMalformed := []string{"id", "type", "data", "data.envelope"} // not an event, or a probe
 	requiredByType := []string{"data.signer", "data.document"}
-	inOptionalPart := regexp.MustCompile(`^data\.(documents|evidenceCertificate|auditChainHead|retention)\b`)
+	inOptionalPart := regexp.MustCompile(`^data\.(documents\.\d+|evidenceCertificate|auditChainHead|retention)\b`)
 
 	for name, event := range fixtures(t, "events") {
 		eachField(event, schema, "", func(parent map[string]any, key, path string, required bool) {

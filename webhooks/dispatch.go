@@ -31,7 +31,8 @@ func call[E events.Event](ctx context.Context, f func(context.Context, E) error,
 
 // All returns a [Dispatcher] that runs each of ds in order, whatever the others
 // return and even if one panics, and joins their errors. If any fails, all of them
-// see the event again. Given to a [Handler] or an inbox, each gets the whole timeout.
+// see the event again. Given to a [Handler] or an inbox, each gets the whole timeout;
+// called from another dispatcher, they share that one's.
 func All(ds ...Dispatcher) Dispatcher {
 	all := make(callback.All, len(ds))
 	for i, d := range ds {

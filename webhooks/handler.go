@@ -13,7 +13,10 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/internal/callback"
 )
 
-const maxSignatureBytes = 8 << 10
+const (
+	maxSignatureBytes = 8 << 10
+	maxSkipsLogged    = 20
+)
 
 // A Handler verifies deliveries and hands each event to a [Dispatcher]. It is safe
 // for concurrent use.
@@ -171,9 +174,9 @@ func (h *Handler) handleOnce(ctx context.Context, event events.Event, now time.T
 	case r == nil:
 		return Result{Event: event, Repeat: err == nil, Err: err}
 	case first:
-		defer h.runs.finish(r, now)
+		defer h.runs.finish(r)
 		h.warnOfFlaws(ctx, event, &meta)
-		r.err = h.dispatch(ctx, event)
+		r.err = h.dispatch(ctx, event, r)
 		err = r.err
 	default:
 		err = r.wait(ctx)
@@ -184,13 +187,15 @@ func (h *Handler) handleOnce(ctx context.Context, event events.Event, now time.T
 	return Result{Event: event, Repeat: !first, Err: err}
 }
 
-func (h *Handler) dispatch(ctx context.Context, event events.Event) (err error) {
+func (h *Handler) dispatch(ctx context.Context, event events.Event, r *run) (err error) {
 	if h.trace.Dispatch != nil {
 		var end func(error)
 		ctx, end = h.trace.Dispatch(ctx, event)
 		defer func() { end(err) }()
 	}
-	return callback.Dispatch(context.WithoutCancel(ctx), h.timeout, h.dispatcher, event)
+	return callback.DispatchCounting(context.WithoutCancel(ctx), h.timeout, h.dispatcher, event, func() {
+		h.runs.succeed(r, callback.Members(h.dispatcher))
+	})
 }
 
 func (h *Handler) warnOfFlaws(ctx context.Context, event events.Event, meta *events.Meta) {
@@ -203,7 +208,7 @@ func (h *Handler) warnOfFlaws(ctx context.Context, event events.Event, meta *eve
 		}
 	}
 	if len(meta.Skipped) > 0 {
-		h.logger(ctx).WarnContext(ctx, "bb-sign event has parts that cannot be read, and is handled without them", "event_id", meta.EventID, "skipped", meta.Skipped)
+		h.logger(ctx).WarnContext(ctx, "bb-sign event has parts that cannot be read, and is handled without them", "event_id", meta.EventID, "skipped", meta.Skipped[:min(len(meta.Skipped), maxSkipsLogged)])
 	}
 }
 

@@ -214,6 +214,22 @@ func TestARetryDoesNotWaitBehindAStuckCallback(t *testing.T) {
 	})
 }
 
+func TestAnAbandonedRunThatSucceedsCounts(t *testing.T) {
+	for want, other := range map[int]error{http.StatusOK: nil, http.StatusInternalServerError: errors.New("no")} {
+		synctest.Test(t, func(t *testing.T) {
+			h, err := webhooks.NewHandler(secret, webhooks.All(
+				onProbe(func(context.Context) error { time.Sleep(time.Hour); return nil }),
+				onProbe(func(context.Context) error { return other }),
+			), webhooks.WithLogger(slog.New(slog.DiscardHandler)))
+			require.NoError(t, err)
+			for _, want := range []int{http.StatusInternalServerError, want} {
+				assert.Equal(t, want, webhooks.StatusCode(h.Receive(t.Context(), webhooks.Sign(probe(1), time.Now(), secret), probe(1))))
+				time.Sleep(time.Hour)
+			}
+		})
+	}
+}
+
 func TestEachDispatcherGetsTheWholeTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		release := make(chan struct{})

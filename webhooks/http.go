@@ -1,7 +1,6 @@
 package webhooks
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -43,14 +42,14 @@ func (h *Handler) serve(ctx context.Context, w http.ResponseWriter, r *http.Requ
 		return refuseUnread(w, err)
 	}
 	body, _ := bodies.Get().(*bodyBuffer)
-	defer body.release()
+	defer bodies.Put(body)
 	if err := h.readBody(body, r.Body); err != nil {
 		return refuseUnread(w, err)
 	}
 
-	result := h.receive(ctx, &header, body.Bytes(), now)
+	result := h.receive(ctx, &header, body.bytes, now)
 	if result.Err != nil && result.Event == nil {
-		result.Err = withLikelyCause(result.Err, r, int64(body.Len()))
+		result.Err = withLikelyCause(result.Err, r, int64(len(body.bytes)))
 	}
 	return result
 }
@@ -63,14 +62,14 @@ func refuseUnread(w http.ResponseWriter, err error) Result {
 }
 
 func (h *Handler) readBody(into *bodyBuffer, body io.Reader) error {
-	err := into.fill(body, min(h.maxBodyBytes, math.MaxInt64-1)+1)
+	err := into.fill(body, int(min(h.maxBodyBytes, math.MaxInt-1))+1)
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return fmt.Errorf("%w: middleware limits it to %d bytes", ErrBodyTooLarge, tooLarge.Limit)
 	}
 	if err != nil && !errors.Is(err, http.ErrBodyReadAfterClose) {
 		return fmt.Errorf("%w: %w", errUnreadable, err)
 	}
-	return h.checkSize(int64(into.Len()))
+	return h.checkSize(int64(len(into.bytes)))
 }
 
 // withLikelyCause adds what the request shows about why its body was no good.
@@ -86,25 +85,25 @@ func withLikelyCause(err error, r *http.Request, size int64) error {
 }
 
 // A bodyBuffer grows with the bytes that arrive, never with the length that a
-// sender claims.
-type bodyBuffer struct {
-	bytes.Buffer
-	limited io.LimitedReader
-}
+// sender claims. Unlike a bytes.Buffer, it does not double past its limit.
+type bodyBuffer struct{ bytes []byte }
 
 var bodies = sync.Pool{New: func() any { return new(bodyBuffer) }}
 
-func (b *bodyBuffer) fill(body io.Reader, limit int64) error {
-	if body == nil {
-		return nil
+// fill replaces the content with up to limit bytes of body.
+func (b *bodyBuffer) fill(body io.Reader, limit int) error {
+	b.bytes = b.bytes[:0]
+	for body != nil && len(b.bytes) < limit {
+		size := len(b.bytes)
+		if size == cap(b.bytes) {
+			b.bytes = append(make([]byte, 0, min(2*size+2048, limit)), b.bytes...)
+		}
+		n, err := body.Read(b.bytes[size:min(cap(b.bytes), limit)])
+		if b.bytes = b.bytes[:size+n]; err == io.EOF {
+			break
+		} else if err != nil {
+			return err
+		}
 	}
-	b.limited = io.LimitedReader{R: body, N: limit}
-	_, err := b.ReadFrom(&b.limited)
-	return err
-}
-
-func (b *bodyBuffer) release() {
-	b.Reset()
-	b.limited.R = nil
-	bodies.Put(b)
+	return nil
 }

@@ -40,8 +40,9 @@ func WithMaxBodyBytes(n int64) Option {
 }
 
 // WithTimeout sets when a callback's context ends. A callback that is still running a
-// second later is abandoned: its delivery fails, and the retry starts a fresh run. Each
-// member of [All] gets the whole time. The default is [DefaultTimeout].
+// second later is abandoned: its delivery fails, and the retry starts a fresh run unless
+// it has succeeded by then. Each member of [All] gets the whole time.
+// The default is [DefaultTimeout].
 func WithTimeout(d time.Duration) Option {
 	return func(h *Handler) { h.timeout = d }
 }

@@ -18,9 +18,11 @@ type runs struct {
 
 // A run is one dispatch, which copies of the event can wait for.
 type run struct {
-	key  eventKey
-	err  error
-	done chan struct{} // made, under runs.mu, only when someone waits
+	key       eventKey
+	began     time.Time
+	successes int
+	err       error
+	done      chan struct{} // made, under runs.mu, only when someone waits
 }
 
 // errUnfinished is the outcome of a run in which a hook or a logger panicked.
@@ -43,18 +45,25 @@ func (rs *runs) join(key eventKey, now time.Time) (r *run, first bool, err error
 	if rs.running == nil {
 		rs.running = map[eventKey]*run{}
 	}
-	r = &run{key: key, err: errUnfinished}
+	r = &run{key: key, began: now, err: errUnfinished}
 	rs.running[key] = r
 	return r, true, nil
 }
 
-func (rs *runs) finish(r *run, now time.Time) {
+// succeed counts one dispatcher's success, and remembers the event once all have had
+// theirs. That can be after the run has finished, if a dispatcher was abandoned.
+func (rs *runs) succeed(r *run, dispatchers int) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if r.successes++; r.successes == dispatchers && !rs.handled.has(r.key, r.began) {
+		rs.handled.add(r.key, r.began)
+	}
+}
+
+func (rs *runs) finish(r *run) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	delete(rs.running, r.key)
-	if r.err == nil {
-		rs.handled.add(r.key, now)
-	}
 	if r.done != nil {
 		close(r.done)
 	}

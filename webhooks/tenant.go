@@ -10,11 +10,14 @@ import (
 	"unicode/utf8"
 )
 
-const maxTenantBytes = 255
+const (
+	maxTenantBytes = 255
+	noTenant       = "no tenant is named: put {tenant} in the route, or use ContextWithTenant"
+)
 
 // To its sender, each of these is a forgery like any other.
 var (
-	errNoTenant      = fmt.Errorf("%w: no tenant is named: put {tenant} in the route, or use ContextWithTenant", ErrSignatureMismatch)
+	errNoTenant      = fmt.Errorf("%w: %s", ErrSignatureMismatch, noTenant)
 	errTenantName    = fmt.Errorf("%w: the tenant is not printable text of at most %d bytes", ErrSignatureMismatch, maxTenantBytes)
 	errUnknownTenant = fmt.Errorf("%w: the tenant is unknown, or has no secret", ErrSignatureMismatch)
 )
@@ -46,6 +49,8 @@ func NewTenantHandler(secrets func(ctx context.Context, tenant string) ([]string
 			return nil, errTenantName
 		}
 		switch found, err := secrets(ctx, tenant); {
+		case err != nil && tenant == "":
+			return nil, fmt.Errorf("%w: %w (%s)", ErrSecretLookup, err, noTenant)
 		case err != nil:
 			return nil, fmt.Errorf("%w: %w", ErrSecretLookup, err)
 		case len(found) > 0:

@@ -37,23 +37,40 @@ func (all All) each(dispatch func(Dispatcher) error) error {
 
 // Dispatch hands e to d through [Run]. Each member of an [All] gets the whole timeout.
 func Dispatch(ctx context.Context, timeout time.Duration, d Dispatcher, e events.Event) error {
+	return DispatchCounting(ctx, timeout, d, e, func() {})
+}
+
+// DispatchCounting is [Dispatch] that calls succeeded for each of d's [Members] that
+// returns nil, even if that is after it was abandoned.
+func DispatchCounting(ctx context.Context, timeout time.Duration, d Dispatcher, e events.Event, succeeded func()) error {
 	if all, ok := d.(All); ok {
-		return all.each(func(d Dispatcher) error { return Dispatch(ctx, timeout, d, e) })
+		return all.each(func(d Dispatcher) error { return DispatchCounting(ctx, timeout, d, e, succeeded) })
 	}
-	return Run(ctx, timeout, func(ctx context.Context) error { return d.Dispatch(ctx, e) })
+	return Run(ctx, timeout, func(ctx context.Context) error {
+		err := d.Dispatch(ctx, e)
+		if err == nil {
+			succeeded()
+		}
+		return err
+	})
+}
+
+// Members returns how many dispatchers [Dispatch] runs for d.
+func Members(d Dispatcher) int {
+	all, ok := d.(All)
+	if !ok {
+		return 1
+	}
+	n := 0
+	for _, d := range all {
+		n += Members(d)
+	}
+	return n
 }
 
 // Longest returns the most time that [Dispatch] can take.
 func Longest(timeout time.Duration, d Dispatcher) time.Duration {
-	all, ok := d.(All)
-	if !ok {
-		return timeout + Grace
-	}
-	var sum time.Duration
-	for _, d := range all {
-		sum += Longest(timeout, d)
-	}
-	return sum
+	return time.Duration(Members(d)) * (timeout + Grace)
 }
 
 // IsNil reports whether d would lose events: it is nil, a nil pointer or function (such

@@ -44,7 +44,8 @@ func (d *Decoder) Object(fields []Field, read func(name []byte) (int, *Error)) *
 		}
 		seen |= 1 << i
 		if fault != nil && !fields[i].Required {
-			d.skips, fault = append(d.skips[:mark], Skip{Cause: fault}), nil
+			d.skip(mark, fault)
+			fault = nil
 		}
 		if len(d.skips) > mark {
 			d.placeSkips(mark, fields[i].Name)
@@ -109,12 +110,12 @@ func List[T any](dst *[]T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
 			list = slices.Grow(list, max(n, 2))
 		}
 		list = list[:n+1]
-		switch fault := read(&list[n], d); {
-		case fault == Drop:
-			list, d.skips = slices.Delete(list, n, n+1), d.skips[:mark]
-		case fault != nil:
+		if fault := read(&list[n], d); fault == Drop {
+			list = slices.Delete(list, n, n+1)
+		} else if fault != nil {
 			first = fault.in(strconv.Itoa(index))
-		case len(d.skips) > mark:
+		}
+		if len(d.skips) > mark {
 			d.placeSkips(mark, strconv.Itoa(index))
 		}
 	}
@@ -122,6 +123,24 @@ func List[T any](dst *[]T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
 		*dst = list
 	}
 	return first
+}
+
+// OptionalList is [List] for an array whose bad items are each a [Skip].
+func OptionalList[T any](dst *[]T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
+	return List(dst, d, func(item *T, d *Decoder) *Error {
+		mark := len(d.skips)
+		fault := read(item, d)
+		if fault == nil {
+			return nil
+		}
+		d.skip(mark, fault)
+		return Drop
+	})
+}
+
+// skip records a fault as a skip, in place of those since mark, which lie within it.
+func (d *Decoder) skip(mark int, fault *Error) {
+	d.skips = append(d.skips[:mark], Skip{Cause: fault})
 }
 
 func unlessNull(fault *Error) *Error {
@@ -171,4 +190,16 @@ func Pointer[T any](dst **T, d *Decoder, read func(*T, *Decoder) *Error) *Error 
 		*dst = value
 	}
 	return fault
+}
+
+// Partial is [Pointer] for an object that is kept, with what could be read of it, even
+// if it has a fault.
+func Partial[T any](dst **T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
+	if d.jx.Next() != jx.Object {
+		return Pointer(dst, d, read)
+	}
+	if *dst == nil {
+		*dst = new(T)
+	}
+	return read(*dst, d)
 }

@@ -41,6 +41,14 @@ func TestWhatTheTemplatesCannotExpressIsRefused(t *testing.T) {
 		"listEnvelopes: it must have 2xx":         checkEdited("        '401':", "        '204': {description: None.}\n        '401':"),
 		"envelope.voided: it has no row":          checkEdited("        - envelope.sent\n", "        - envelope.sent\n        - envelope.voided\n"),
 		"witness is not in WebhookEventData":      checkEdited("required: [envelope, signer]", "required: [envelope, witness]"),
+		`unknown field "optionals"`:               checkEdited("optional: [documents,", "optionals: [documents,"),
+		"it requires sequence":                    checkEdited("required: [seq,", "required: [sequence,"),
+		"skip: an optional boolean, or number":    checkEdited(requestField, "        skip: {type: integer, format: int32, minimum: 0}\n"+requestField),
+		"flag: only a request's":                  withField("flag: {type: boolean, x-go-type-skip-optional-pointer: false}"),
+		"due: only plain text":                    withField("due: {type: string, format: date-time, default: '2026-11-03T09:15:00Z'}"),
+		"of named fields only":                    checkEdited("      required: [seq,", "      additionalProperties: true\n      required: [seq,"),
+		"needs x-go-package: events":              checkEdited("schemas/WebhookEventRetention'", "schemas/EnvelopeRetention'"),
+		"EnvelopeStatus: x-enum-varnames":         checkEdited("enum: [DRAFT,", "enum: [VOIDED, DRAFT,"),
 		"a required part must be an object":       checkEdited("required: [envelope, signer]", "required: [envelope, documents]"),
 	} {
 		require.ErrorContains(t, err, want)
