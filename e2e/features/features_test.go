@@ -21,12 +21,12 @@ const secret = "the webhook's secret"
 // A desk is an emulator, and the command set up to use it.
 type desk struct {
 	*bbsigntest.Server
-	binary string
+	binary, home string
 }
 
 func newDesk(b *testing.B) desk {
 	b.Helper()
-	d := desk{bbsigntest.NewServer(), filepath.Join(b.TempDir(), "bbsign")}
+	d := desk{bbsigntest.NewServer(), filepath.Join(b.TempDir(), "bbsign"), b.TempDir()}
 	b.Cleanup(d.Close)
 	out, err := exec.CommandContext(b.Context(), "go", "-C", "../../cmd/bbsign", "build", "-o", d.binary, ".").CombinedOutput()
 	require.NoError(b, err, "%s", out)
@@ -36,7 +36,7 @@ func newDesk(b *testing.B) desk {
 func (d desk) command(b *testing.B, args ...string) *exec.Cmd {
 	b.Helper()
 	cmd := exec.CommandContext(b.Context(), d.binary, args...)
-	cmd.Env = append(os.Environ(), "BBSIGN_BASE_URL="+d.URL, "BBSIGN_TOKEN_URL="+d.TokenURL,
+	cmd.Env = append(os.Environ(), "HOME="+d.home, "USERPROFILE="+d.home, "BBSIGN_BASE_URL="+d.URL, "BBSIGN_TOKEN_URL="+d.TokenURL,
 		"BBSIGN_CLIENT_ID="+d.ClientID, "BBSIGN_CLIENT_SECRET="+d.ClientSecret, "BBSIGN_WEBHOOK_SECRET="+secret)
 	return cmd
 }
@@ -90,6 +90,11 @@ func BenchmarkEnvelopes(b *testing.B) {
 			timeIt(b, "sync", func(b *testing.B) { d.run(b, "archive", "sync", b.TempDir()) })
 			timeIt(b, "sync_again", func(b *testing.B) { d.run(b, "archive", "sync", kept) })
 			timeIt(b, "check", func(b *testing.B) { d.run(b, "archive", "check", kept) })
+			timeIt(b, "archive_list", func(b *testing.B) { d.run(b, "archive", "list", kept) })
+			timeIt(b, "export", func(b *testing.B) { d.run(b, "archive", "export", kept, filepath.Join(b.TempDir(), "all.zip")) })
+			timeIt(b, "pending", func(b *testing.B) { d.run(b, "envelopes", "pending") })
+			timeIt(b, "doctor", func(b *testing.B) { d.run(b, "doctor") })
+			timeIt(b, "verify-pdf", func(b *testing.B) { d.run(b, "verify-pdf", "--archive", kept, filepath.Join(kept, last, "contract.pdf")) })
 			timeIt(b, "repair", func(b *testing.B) {
 				require.NoError(b, os.Remove(filepath.Join(kept, last, "contract.pdf")))
 				d.run(b, "archive", "repair", kept)

@@ -44,6 +44,7 @@ func TestTheDemoSendsALeaseAndServesItSigned(t *testing.T) {
 	resp, err := http.Post(strings.Replace(r.await(`POST (\S+)`), "ENVELOPE-ID", sent.EnvelopeID, 1), "", nil)
 	require.NoError(t, err)
 	require.NoError(t, resp.Body.Close())
+	require.Equal(t, http.StatusOK, resp.StatusCode)
 	require.EventuallyWithT(t, func(t *assert.CollectT) {
 		p, err := d.progress(ctx, "1")
 		require.NoError(t, err)
