@@ -80,8 +80,9 @@ func TestOlderEnvelopesAreHintedAtAndAddedByID(t *testing.T) {
 	assert.Contains(t, stderr, "end the command with -")
 	assert.Contains(t, s.ok("archive", "repair", "signed", "-"), "Checked 3 envelopes")
 
-	s.stdin = older + "\n" + oldest[:30]
-	assert.Contains(t, s.fails("archive", "repair", "signed", "-"), "line 2")
+	for _, s.stdin = range []string{older + "\n" + oldest[:30], "id\rpending\r" + older} {
+		assert.Contains(t, s.fails("archive", "repair", "signed", "-"), "line 2")
+	}
 	s.stdin = ""
 	assert.Contains(t, s.fails("archive", "repair", "signed", "-"), "no id")
 }

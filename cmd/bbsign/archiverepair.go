@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -90,25 +90,32 @@ func requireArchive(ctx context.Context, place string) error {
 	return err
 }
 
+var lineBreak = regexp.MustCompile(`\r\n?|\n`)
+
 // readIDs reads a list of ids, or a column of them as a spreadsheet or a database saves it.
 func readIDs(r io.Reader) (ids []string, _ error) {
+	data, err := io.ReadAll(transform.NewReader(r, encoding.BOMOverride(encoding.UTF8.NewDecoder())))
+	if err != nil {
+		return nil, err
+	}
 	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;"'`, r) }
-	lines := bufio.NewScanner(transform.NewReader(r, encoding.BOMOverride(encoding.UTF8.NewDecoder())))
-	lines.Buffer(nil, 64<<20) // all ids may be on one line
-	for number := 1; lines.Scan(); number++ {
-		if heading := ids == nil && !strings.ContainsFunc(lines.Text(), unicode.IsDigit); heading {
+	first := true
+	for i, line := range lineBreak.Split(string(data), -1) {
+		fields := strings.FieldsFunc(line, separates)
+		heading := first && !strings.ContainsFunc(line, unicode.IsDigit)
+		if first = first && len(fields) == 0; heading {
 			continue
 		}
-		onLine, err := parseEnvelopeIDs(strings.FieldsFunc(lines.Text(), separates))
+		onLine, err := parseEnvelopeIDs(fields)
 		if err != nil {
-			return nil, fmt.Errorf("standard input must hold only ids, but on line %d %w", number, err)
+			return nil, fmt.Errorf("standard input must hold only ids, but on line %d %w", i+1, err)
 		}
 		ids = append(ids, onLine...)
 	}
 	if len(ids) == 0 {
-		return nil, cmp.Or(lines.Err(), errors.New("standard input has no id"))
+		return nil, errors.New("standard input has no id")
 	}
-	return ids, lines.Err()
+	return ids, nil
 }
 
 // saveAll goes on past an envelope that fails, unless the others would fail too.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"crypto/x509"
 	"encoding/pem"
@@ -73,7 +74,7 @@ func readCertificates(name string) ([]*x509.Certificate, error) {
 	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what does not decode holds no certificate
 	var der []byte
-	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+	for block, rest := pem.Decode(bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))); block != nil; block, rest = pem.Decode(rest) {
 		if block.Type == "CERTIFICATE" {
 			der = append(der, block.Bytes...)
 		}
