@@ -44,7 +44,10 @@ const (
 
 // enact returns the first event of a known type in the story of sample.
 func enact(t events.Type, sample Sample) (wire.WebhookEvent, error) {
-	p := plots[t]
+	p, ok := plots[t]
+	if !ok {
+		return wire.WebhookEvent{}, fmt.Errorf("the emulator cannot raise %s yet: raise it in bbsigntest/internal/api, and add it to plots in bbsigntest/story.go", t)
+	}
 	s := &story{clock: clock.New(-p.lasts)}
 	if t == events.TypeEnvelopeExpired {
 		if sample.ExpiresAt.IsZero() {
