@@ -39,7 +39,7 @@ func TestARecordThatCannotBeReadIsNeverTakenForAFreeKey(t *testing.T) {
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(w.dir, sampleID+".1.json"), []byte(record), 0o600))
 		_, err := w.sender().Send(t.Context(), "lease-1042", lease())
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	assert.Empty(t, w.srv.Calls())
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -124,7 +125,7 @@ func (s *Sender) prepare(ctx context.Context, key string, c Contract) (*order, r
 	o, problems := prepare(c, earliestExpiry)
 	badKey, _ := errors.AsType[Problems](err)
 	if problems != nil {
-		err = append(badKey, problems...)
+		err = slices.Concat(badKey, problems)
 	}
 	return o, r, err
 }

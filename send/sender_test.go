@@ -63,7 +63,7 @@ func TestAKeyIsForOneContract(t *testing.T) {
 		_, fromCheck := w.sender().Check(t.Context(), "k", c)
 		for _, err := range []error{fromSend, fromCheck} {
 			require.ErrorIs(t, err, send.ErrKeyReused)
-			assert.EqualError(t, err, "send: envelope "+id+": the key was used for another contract, with "+want)
+			require.EqualError(t, err, "send: envelope "+id+": the key was used for another contract, with "+want)
 		}
 	}
 	assert.Equal(t, 1, w.billed())
@@ -111,7 +111,7 @@ func TestARecordedEnvelopeThatIsGoneIsNotSentAgain(t *testing.T) {
 	defer other.Close()
 	_, err := send.New(other.Client(), w.ledger).Send(t.Context(), "k", lease())
 	require.ErrorIs(t, err, client.ErrNotFound)
-	assert.ErrorContains(t, err, id)
+	require.ErrorContains(t, err, id)
 	assert.Zero(t, other.Calls()["uploadDocument"])
 }
 

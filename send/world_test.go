@@ -32,11 +32,11 @@ type world struct {
 // A network takes each request to the API, which is next.
 type network func(w http.ResponseWriter, r *http.Request, next http.Handler)
 
-func newWorld(t *testing.T, opts ...bbsigntest.Option) *world {
+func newWorld(t *testing.T) *world {
 	t.Parallel()
 	w := &world{t: t, dir: t.TempDir()}
 	w.ledger = send.Dir(w.dir)
-	w.srv = bbsigntest.NewServer(append(opts, bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
+	w.srv = bbsigntest.NewServer(bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 			if through := w.network.Load(); through != nil && strings.HasPrefix(r.URL.Path, "/api/") {
 				(*through)(rw, r, next)
@@ -44,7 +44,7 @@ func newWorld(t *testing.T, opts ...bbsigntest.Option) *world {
 			}
 			next.ServeHTTP(rw, r)
 		})
-	}))...)
+	}))
 	t.Cleanup(w.srv.Close)
 	return w
 }
@@ -93,8 +93,8 @@ func (w *world) abandonCreate(key string, c send.Contract) (deliver func()) {
 	return <-held
 }
 
-func (w *world) sender(opts ...send.Option) *send.Sender {
-	return send.New(w.srv.Client(), w.ledger, append(opts, send.WithLogger(slog.New(slog.DiscardHandler)))...)
+func (w *world) sender() *send.Sender {
+	return send.New(w.srv.Client(), w.ledger, send.WithLogger(slog.New(slog.DiscardHandler)))
 }
 
 // muchLater returns a sender to whom what the ledger holds so far happened an hour ago.

@@ -48,3 +48,9 @@ func TestProgressIsDrawnAndWipedOnATerminal(t *testing.T) {
 	_, shown = s.onTerminal("archive", "check", "signed")
 	assert.Regexp(t, `^\rChecking`+barThenBlank, shown)
 }
+
+func TestABatchShowsItsProgressOnATerminal(t *testing.T) {
+	s := newShell(t)
+	_, shown := s.onTerminal(s.batch(leaseRows(2), "--yes")...)
+	assert.Regexp(t, `\rSending .*\(\d/2\).*\r +\r2 sent`, shown)
+}
