@@ -108,7 +108,7 @@ func levels(err error) string {
 }
 
 func TestNoLevelOfAnErrorShowsAPresignedQuery(t *testing.T) {
-	for _, location := range []string{"http://bad host/f?X-Amz-Signature=presigned", "http://[/f?a=b c&s=presigned", "/%zz?presigned", `/%zz?a="&s=presigned`} {
+	for _, location := range []string{"http://bad host/f?X-Amz-Signature=presigned", "http://[/f?a=b c&s=presigned", "/%zz?presigned", "/%zz? s=presigned", `/%zz?"s=presigned`, `/%zz?a="&s=presigned`} {
 		f := newTCPFake(t, answer(307, "", "Location", location), client.WithMaxRetries(0))
 		_, err := f.DownloadSigned(t.Context(), someID, f.document("/file"), &strings.Builder{})
 		require.ErrorContains(t, err, "Location")

@@ -17,6 +17,7 @@ type pager struct {
 	c      *Client
 	params ListEnvelopesParams
 	size   int
+	until  time.Time // envelopes created earlier are not wanted; it may be zero
 }
 
 // A placedPage is a page that knows where in the list it lies.
@@ -27,12 +28,38 @@ type placedPage struct {
 	last  bool     // nothing follows
 }
 
+// skipTo sets toDate so that the list starts a little above t. bb-sign may round or shift
+// that bound, so it is used only if it lets through an envelope that is newer than t.
+func (p *pager) skipTo(ctx context.Context, t time.Time) error {
+	for _, margin := range []time.Duration{time.Second, time.Hour, 48 * time.Hour} {
+		if t.IsZero() {
+			break
+		}
+		p.params.Page, p.params.Size, p.params.ToDate = 0, 0, new(t.Add(margin).UTC())
+		switch page, err := p.c.ListEnvelopes(ctx, p.params); {
+		case page == nil && !isBadRequest(err):
+			return err
+		case page != nil && len(page.Content) > 0 && page.Content[0].CreatedAt.After(t):
+			return nil
+		}
+	}
+	p.params.ToDate = nil
+	return nil
+}
+
+func isBadRequest(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.StatusCode == http.StatusBadRequest
+}
+
 func (p *pager) pageAt(ctx context.Context, place int) (placedPage, error) {
 	number, size := pageHolding(place, p.size)
 	p.params.Page, p.params.Size = int32(number), int32(size)
 	fetched, err := p.c.ListEnvelopes(ctx, p.params)
-	switch refusal, refused := errors.AsType[*Error](err); {
-	case refused && refusal.StatusCode == http.StatusBadRequest && place == 0 && size > servicePageSize:
+	switch {
+	case isBadRequest(err) && place > 0:
+		return placedPage{}, unstable("a later page is refused")
+	case isBadRequest(err) && size > servicePageSize:
 		p.size = servicePageSize // perhaps it was the size
 		return p.pageAt(ctx, place)
 	case fetched == nil:

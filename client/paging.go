@@ -15,9 +15,6 @@ import (
 // prove that going on would skip nothing.
 var ErrListUnstable = errors.New("the list cannot be read without skipping envelopes")
 
-// dateMargin is more than rounding to a day and any time zone can move a date bound.
-const dateMargin = 48 * time.Hour
-
 // AllEnvelopes yields the envelopes that match params, newest first, fetching pages
 // as it needs them. params.Page is ignored and params.Size is only a hint. FromDate and
 // ToDate are inclusive bounds on CreatedAt, however bb-sign reads them.
@@ -31,50 +28,50 @@ const dateMargin = 48 * time.Hour
 // list is incomplete.
 func (c *Client) AllEnvelopes(ctx context.Context, params ListEnvelopesParams) iter.Seq2[Envelope, error] {
 	return func(yield func(Envelope, error) bool) {
-		yielded, unreadable := map[string]bool{}, map[string]*UnreadableError{}
-		p, wanted := &pager{c, params.withMargin(), max(int(cmp.Or(params.Size, 100)), servicePageSize)}, true
-		err := p.walkUntilSure(ctx, func(page *EnvelopePage) bool {
+		var (
+			yielded    = map[string]bool{}
+			unreadable = map[string]*UnreadableError{}
+			wanted     = true
+		)
+		from, to := params.bounds()
+		within := func(created time.Time) bool { return !created.Before(from) && !isEarlier(to, created) }
+		p := &pager{c: c, params: params, size: max(int(cmp.Or(params.Size, 100)), servicePageSize), until: from}
+		p.params.FromDate = nil // the pager stops there by itself
+		err := p.read(ctx, to, func(page *EnvelopePage) bool {
 			for _, fault := range page.Unreadable {
-				unreadable[fault.ID] = fault
+				if fault.CreatedAt.IsZero() || within(fault.CreatedAt) {
+					unreadable[cmp.Or(fault.ID, fault.CreatedAt.String())] = fault
+				}
 			}
 			for _, e := range page.Content {
-				if wanted && !yielded[e.ID] && params.admits(e.CreatedAt) {
+				if wanted && !yielded[e.ID] && within(e.CreatedAt) {
 					yielded[e.ID], wanted = true, yield(e, nil)
 				}
 			}
 			return wanted
 		})
-		if !wanted {
-			return
-		}
-		if err != nil {
+		if wanted && err != nil {
 			yield(Envelope{}, err)
 			return
 		}
-		for _, id := range slices.Sorted(maps.Keys(unreadable)) {
-			if !yielded[id] && !yield(Envelope{ID: id}, failed("AllEnvelopes", unreadable[id])) {
-				return
+		for _, key := range slices.Sorted(maps.Keys(unreadable)) {
+			if fault := unreadable[key]; wanted && !yielded[fault.ID] {
+				wanted = yield(Envelope{ID: fault.ID}, failed("AllEnvelopes", fault))
 			}
 		}
 	}
 }
 
-// admits ignores fractions of a second in FromDate, since bb-sign may not show any.
-func (p ListEnvelopesParams) admits(created time.Time) bool {
-	return (p.FromDate == nil || !created.Before(p.FromDate.Truncate(time.Second))) && (p.ToDate == nil || !created.After(*p.ToDate))
-}
-
-// withMargin widens the date bounds. One that would leave the years that can be written
-// is dropped.
-func (p ListEnvelopesParams) withMargin() ListEnvelopesParams {
-	move := func(bound *time.Time, by time.Duration) *time.Time {
-		if bound == nil || bound.Year() <= 1 || bound.Year() >= 9999 {
-			return nil
-		}
-		return new(bound.Add(by).UTC().Truncate(time.Second))
+// bounds returns the zero time for a bound that is not set. It drops fractions of a second
+// from FromDate, since bb-sign may not show any.
+func (p ListEnvelopesParams) bounds() (from, to time.Time) {
+	if p.FromDate != nil {
+		from = p.FromDate.Truncate(time.Second)
 	}
-	p.FromDate, p.ToDate = move(p.FromDate, -dateMargin), move(p.ToDate, dateMargin)
-	return p
+	if p.ToDate != nil {
+		to = *p.ToDate
+	}
+	return from, to
 }
 
 func unstable(why string) error {

@@ -25,6 +25,7 @@ type list struct {
 	refuseLarge bool // or else cut the size down
 	exclusive   bool
 	wholeSecond bool // times lose their fractions on the way out and in
+	deepest     int  // if set, pages stop at this place
 	shuffle     *rand.Rand
 	round       time.Duration // date bounds are rounded down to this
 	shift       time.Duration // and then moved
@@ -95,6 +96,14 @@ func (l *list) serve(w http.ResponseWriter, r *http.Request) {
 			rows = rows[:len(rows)-1]
 		}
 	}
+	total := len(rows) + l.overcount
+	l.overcount = 0
+	if l.deepest > 0 && (page+1)*size > l.deepest {
+		if rows = rows[:min(len(rows), l.deepest)]; l.refuseLarge {
+			refuse(400, client.ErrorCodeValidationFailed)(w, r)
+			return
+		}
+	}
 	var content []string
 	for _, r := range rows[min(page*size, len(rows)):min((page+1)*size, len(rows))] {
 		label := `"7"`
@@ -104,8 +113,6 @@ func (l *list) serve(w http.ResponseWriter, r *http.Request) {
 		content = append(content, fmt.Sprintf(`{"labels":{"unit":%s},"id":%q,"createdAt":%q,"orgId":"","title":"","status":"SENT","signers":[],"documentCount":0,
 			"sequentialSigning":false,"otpRequired":false,"archived":false,"retention":{"deletesAt":"2027-11-04T00:00:00Z"}}`, label, r.ID, shown(r.CreatedAt).Format(time.RFC3339Nano)))
 	}
-	total := len(rows) + l.overcount
-	l.overcount = 0
 	fmt.Fprintf(w, `{"content":[%s],"page":%d,"size":%d,"totalElements":%d,"totalCapped":%t,"totalPages":1}`, strings.Join(content, ","), page, size, min(total, 10_000), total > 10_000)
 }
 
@@ -113,7 +120,7 @@ func (l *list) serve(w http.ResponseWriter, r *http.Request) {
 func oddList(r *rand.Rand) *list {
 	l := &list{
 		maxSize: pick(r, 20, 37, 100, 1000), refuseLarge: r.IntN(2) == 0, exclusive: r.IntN(2) == 0, wholeSecond: r.IntN(2) == 0,
-		round: pick(r, 0, time.Minute, 24*time.Hour), shift: pick(r, 0, -14*time.Hour, 5*time.Hour), overcount: r.IntN(2),
+		round: pick(r, 0, time.Minute, 24*time.Hour), shift: pick(r, 0, -14*time.Hour, 5*time.Hour, -100*time.Hour), overcount: r.IntN(2),
 	}
 	for range r.IntN(4) {
 		l.create(r.IntN(250), pick(r, 0, time.Millisecond, 250*time.Millisecond, time.Second, time.Hour))
@@ -173,6 +180,29 @@ func TestAllEnvelopesGoesBeyondTheCappedTotal(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, seen, 10_450)
 	}
+}
+
+func TestAllEnvelopesGoesOnByDateWherePagesStop(t *testing.T) {
+	for _, l := range []*list{{}, {refuseLarge: true, exclusive: true}, {round: 24 * time.Hour, shift: -5 * time.Hour}} {
+		l.maxSize, l.deepest = 100, 500
+		l.create(1600, 10*time.Minute)
+		seen, err := l.walk(t, 0, func(string) {})
+		require.NoError(t, err)
+		assert.Len(t, seen, 1600)
+	}
+}
+
+func TestANarrowWindowIsFoundByDate(t *testing.T) {
+	l := &list{maxSize: 100}
+	l.create(5000, 10*time.Second)
+	l.unreadable = func(id string) bool { return id == l.rows[3990].ID || id == l.rows[4101].ID }
+	f, count := newFake(t, l.serve), 0
+	for _, err := range f.AllEnvelopes(t.Context(), client.ListEnvelopesParams{FromDate: &l.rows[4100].CreatedAt, ToDate: &l.rows[4000].CreatedAt}) {
+		require.NoError(t, err, "an unreadable envelope outside the bounds is not reported")
+		count++
+	}
+	assert.Equal(t, 101, count)
+	assert.Less(t, f.calls.Load(), int32(10))
 }
 
 func TestAllEnvelopesFailsRatherThanSkips(t *testing.T) {
@@ -281,7 +311,7 @@ func TestAStaleTotalIsNotTakenForTheLargestPage(t *testing.T) {
 
 func TestAServiceThatCannotGoFurtherIsAnError(t *testing.T) {
 	l := &list{maxSize: 100}
-	l.create(250, time.Minute)
+	l.create(250, 0)
 	for name, page := range map[string]string{"the first page again": "0", "nothing": "99"} {
 		var last error
 		for _, last = range newFake(t, func(w http.ResponseWriter, r *http.Request) {

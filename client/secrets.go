@@ -17,9 +17,7 @@ const (
 // secrets are the values of one request that a server or a transport might echo.
 type secrets []string
 
-// urlQuery runs to the quote that closes a quoted URL, which may hold spaces, and
-// otherwise to the next space.
-var urlQuery = regexp.MustCompile(`\?[^\s"'](?:(?:\\.|[^"\\\n])*(")|\S*)`)
+var urlQuery = regexp.MustCompile(`\?[^\s"'=]+=[^\s"']*`)
 
 // hide blanks out the secrets, and the query of any URL.
 func (s secrets) hide(text string) string {
@@ -31,7 +29,7 @@ func (s secrets) hide(text string) string {
 			text = strings.ReplaceAll(text, form, "[hidden]")
 		}
 	}
-	return urlQuery.ReplaceAllString(text, "?[hidden]$1")
+	return urlQuery.ReplaceAllString(text, "?[hidden]")
 }
 
 // clean makes outside text fit for an error: nothing secret, one line, short.
@@ -53,11 +51,16 @@ func (s secrets) hideIn(err error) error {
 	}
 	cause := err
 	for level := err; level != nil; level = errors.Unwrap(level) {
-		if text := level.Error(); s.hide(text) != text {
+		if text := level.Error(); s.hide(text) != text || strings.Contains(text, "?") {
 			cause = errors.Unwrap(level)
 		}
 	}
-	return &cleanedError{s.clean(err.Error()), cause}
+	// A URL that cannot be parsed is quoted as it came, so its query may end anywhere.
+	text, _, hasQuery := strings.Cut(err.Error(), "?")
+	if hasQuery {
+		text += "?[hidden]"
+	}
+	return &cleanedError{s.clean(text), cause}
 }
 
 type cleanedError struct {

@@ -29,20 +29,20 @@ type SignedDocument struct {
 	// download that agrees.
 	SHA256 string
 
-	from *signedSource // fmt does not follow the pointer to the links
+	from *signedSource
 }
 
 type signedSource struct {
 	c          *Client
 	envelopeID string
-	doc        Document
+	doc        *Document // fmt follows one pointer at most, so it never prints the links
 }
 
 // SignedDocuments returns the signed PDFs of a completed envelope, each with its hash
 // from the event. Call it in the event's callback, and return its error.
 //
 // While bb-sign is still making the copies, the error is [ErrNotReady], and a later
-// delivery of the event will find them. If bb-sign has given up on sealing them, no
+// delivery of the event will find them; bb-sign tries for about 15 hours. If bb-sign has given up on sealing them, no
 // delivery would, and failing each would in the end disable the webhook. So that is logged
 // as an error, and those documents are left out; see [Envelope.StampFailure].
 func (c *Client) SignedDocuments(ctx context.Context, e *events.EnvelopeCompleted) ([]SignedDocument, error) {
@@ -58,7 +58,7 @@ func (c *Client) SignedDocuments(ctx context.Context, e *events.EnvelopeComplete
 	if err != nil {
 		return nil, failed(op, err)
 	}
-	ready := slices.DeleteFunc(docs, func(d SignedDocument) bool { return errors.Is(whyNoSignedLink(d.from.doc), ErrNotReady) })
+	ready := slices.DeleteFunc(docs, func(d SignedDocument) bool { return errors.Is(whyNoSignedLink(*d.from.doc), ErrNotReady) })
 	if len(ready) == len(listed) {
 		return ready, nil
 	}
@@ -96,70 +96,91 @@ func (c *Client) pairWithEvent(listed []Document, e *events.EnvelopeCompleted) (
 	docs := make([]SignedDocument, len(listed))
 	for i, name := range filenames.ForPDFs(given) {
 		d := listed[i]
-		docs[i] = SignedDocument{d.ID, name, hashes[strings.ToLower(d.ID)], &signedSource{c, strings.ToLower(e.Envelope.ID), d}}
+		docs[i] = SignedDocument{d.ID, name, hashes[strings.ToLower(d.ID)], &signedSource{c, strings.ToLower(e.Envelope.ID), &d}}
 	}
 	return docs, nil
 }
 
 // Save stores the PDF as dir/ENVELOPE-ID/Filename, private to its owner, and returns that
 // path. The file appears whole and checked or not at all, and is on disk when Save
-// returns. Save can be repeated, also by several processes at once. It never replaces a
-// different file: that error matches [os.ErrExist].
+// returns. Save can be repeated, also by several processes at once, and a file that is
+// there with the right SHA256 is not downloaded again. It never replaces a different file:
+// that error matches [os.ErrExist].
 func (d SignedDocument) Save(ctx context.Context, dir string) (path string, err error) {
-	const op = "Save"
 	switch {
 	case d.from == nil:
-		return "", failed(op, errNotListed)
+		err = errNotListed
 	case dir == "":
-		return "", failed(op, fmt.Errorf(`%w: the folder is empty: "." is the current one`, ErrInvalidArgument))
-	case !filepath.IsLocal(d.Filename):
-		return "", failed(op, fmt.Errorf("%w: Filename leads out of the envelope's folder", ErrInvalidArgument))
+		err = fmt.Errorf(`%w: the folder is empty: "." is the current one`, ErrInvalidArgument)
+	case !filepath.IsLocal(d.Filename), filepath.Clean(d.Filename) == ".":
+		err = fmt.Errorf("%w: Filename names no file in the envelope's folder", ErrInvalidArgument)
+	default:
+		path = filepath.Join(dir, d.from.envelopeID, d.Filename)
+		err = d.save(ctx, dir, path)
+	}
+	if err != nil {
+		return "", d.failed("Save", err)
+	}
+	return path, nil
+}
+
+func (d SignedDocument) save(ctx context.Context, dir, path string) error {
+	if d.SHA256 != "" {
+		if saved, err := wholefile.Has(path, d.SHA256); saved || err != nil {
+			return err
+		}
 	}
 	draft, err := wholefile.New(dir)
 	if err != nil {
-		return "", failed(op, err)
+		return err
 	}
 	defer draft.Discard()
 	if _, err := d.fill(ctx, draft.File); err != nil {
-		return "", err
+		return err
 	}
-	path = filepath.Join(dir, d.from.envelopeID, d.Filename)
-	if err := draft.Keep(path); err != nil {
-		return "", failed(op, err)
-	}
-	return path, nil
+	return draft.Keep(path)
 }
 
 // Download writes the PDF to w and checks it, as [Client.DownloadSigned] does. After an
 // error, discard what was written. A PDF with no SHA256 waits in the system's temporary
 // folder until it is confirmed.
-func (d SignedDocument) Download(ctx context.Context, w io.Writer) (Download, error) {
-	const op = "Download"
+func (d SignedDocument) Download(ctx context.Context, w io.Writer) (got Download, err error) {
 	switch {
 	case d.from == nil:
-		return Download{}, failed(op, errNotListed)
+		err = errNotListed
 	case d.SHA256 != "", w == nil:
-		return d.stream(ctx, w)
+		got, err = d.stream(ctx, w)
+	default:
+		got, err = d.spool(ctx, w)
 	}
-	draft, err := wholefile.New(os.TempDir())
 	if err != nil {
-		return Download{}, failed(op, err)
-	}
-	defer draft.Discard()
-	got, err := d.fill(ctx, draft.File)
-	if err != nil {
-		return Download{}, err
-	}
-	if _, err := io.Copy(w, io.NewSectionReader(draft, 0, got.Size)); err != nil {
-		return Download{}, failed(op, err)
+		return Download{}, d.failed("Download", err)
 	}
 	return got, nil
 }
 
-var errNotListed = fmt.Errorf("%w: the document is not from SignedDocuments", ErrInvalidArgument)
+var errNotListed = fmt.Errorf("%w: it is not from SignedDocuments", ErrInvalidArgument)
+
+func (d SignedDocument) failed(op string, err error) error {
+	return failed(op, fmt.Errorf("document %q: %w", d.ID, err))
+}
 
 func (d SignedDocument) stream(ctx context.Context, w io.Writer) (Download, error) {
-	return d.from.c.DownloadSigned(ctx, d.from.envelopeID, d.from.doc, w, d.SHA256)
+	got, err := d.from.c.DownloadSigned(ctx, d.from.envelopeID, *d.from.doc, w, d.SHA256)
+	return got, errors.Unwrap(err) // less the name of that method, which the user has not called
+}
+
+func (d SignedDocument) spool(ctx context.Context, w io.Writer) (Download, error) {
+	draft, err := wholefile.New(os.TempDir())
+	if err != nil {
+		return Download{}, err
+	}
+	defer draft.Discard()
+	got, err := d.fill(ctx, draft.File)
+	if err == nil {
+		_, err = io.Copy(w, io.NewSectionReader(draft, 0, got.Size))
+	}
+	return got, err
 }
 
 // fill leaves a checked PDF in an empty file.
@@ -172,7 +193,7 @@ func (d SignedDocument) fill(ctx context.Context, file *os.File) (Download, erro
 		return got.Size, got.SHA256, err
 	})
 	if errors.Is(err, confirm.ErrDisagree) {
-		err = failed("DownloadSigned", fmt.Errorf("%w: %w", ErrHashMismatch, err))
+		err = fmt.Errorf("%w: %w", ErrHashMismatch, err)
 	}
 	if got.SealErr != nil {
 		d.from.c.logger().WarnContext(ctx, "a signed PDF has no hash and no intact seal; it is taken because two downloads agree",

@@ -60,16 +60,20 @@ func TestSaveWritesEachDocumentWholeAndOnce(t *testing.T) {
 	docs, err := srv.Client().SignedDocuments(t.Context(), e)
 	require.NoError(t, err)
 	require.Len(t, docs, 3)
-	assert.NotContains(t, fmt.Sprintf("%+v %#[1]v", docs), "http")
+	for _, verb := range []string{"%v", "%+v", "%#v", "%s", "%q"} {
+		assert.NotContains(t, fmt.Sprintf(verb, docs), "http")
+	}
 
 	dir := filepath.Join(t.TempDir(), "signed")
 	srv.CorruptNextDownload()
 	_, err = docs[0].Save(t.Context(), dir)
 	require.ErrorIs(t, err, client.ErrHashMismatch)
+	require.ErrorContains(t, err, `client: Save: document "`+docs[0].ID+`": the file does not have`)
 	left, err := os.ReadDir(dir)
 	require.NoError(t, err)
 	assert.Empty(t, left)
 
+	srv.ResetCalls()
 	for range 2 {
 		for i, name := range []string{"a.pdf", "A (2).pdf", "_out.pdf"} {
 			path, err := docs[i].Save(t.Context(), dir)
@@ -85,8 +89,10 @@ func TestSaveWritesEachDocumentWholeAndOnce(t *testing.T) {
 	require.ErrorIs(t, err, os.ErrExist)
 	assert.Equal(t, "mine", contentOf(t, mine))
 
-	docs[0].Filename = "../a.pdf"
-	for _, doc := range []client.SignedDocument{docs[0], {}} {
+	assert.Equal(t, map[string]int{"download": 3}, srv.Calls(), "a file that is there needs no request")
+
+	docs[0].Filename, docs[1].Filename = "../a.pdf", "."
+	for _, doc := range []client.SignedDocument{docs[0], docs[1], {}} {
 		_, err = doc.Save(t.Context(), dir)
 		require.ErrorIs(t, err, client.ErrInvalidArgument)
 	}
@@ -152,6 +158,13 @@ func TestAnUnsealedPDFWithNoHashNeedsTwoDownloadsThatAgree(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, signedPDF, contentOf(t, path))
 	assert.Regexp(t, "WARN.*two downloads agree.*has no seal", f.log.String())
+
+	assert.NotContains(t, f.log.String(), "cut short")
+
+	f = newTCPFake(t, inTurn(relist, serveFile(signedPDF[:2000])))
+	_, err = save(f)
+	require.NoError(t, err)
+	assert.Contains(t, f.log.String(), "may be cut short")
 
 	_, err = save(newTCPFake(t, inTurn(relist, serveFile(otherPDF), serveFile(signedPDF), serveFile(signedPDF+"\n"))))
 	require.ErrorIs(t, err, client.ErrHashMismatch)

@@ -7,9 +7,34 @@ import (
 	"time"
 )
 
-var errMiscounted = unstable("envelopes created at one time keep changing places")
+const (
+	maxIdlePages = 12 // in a row, with nothing new
+	maxIdleWalks = 6  // in a row, that get no further
+)
 
-// walk reads a list from top to bottom, and gives each page to take until that returns false.
+// read gives take the pages of a list from a time downwards, or from the top if that is
+// zero, until take returns false. Pages may overlap. A walk that loses its way, as where
+// bb-sign has no pages beyond its count, is followed by another from where it got to.
+func (p *pager) read(ctx context.Context, from time.Time, take func(*EnvelopePage) bool) (err error) {
+	for idle := 0; idle < maxIdleWalks; idle++ {
+		if err = p.skipTo(ctx, from); err != nil {
+			break
+		}
+		var reached time.Time
+		if reached, err = p.walk(ctx, take); !errors.Is(err, ErrListUnstable) {
+			break
+		}
+		if isEarlier(reached, from) {
+			from, idle = reached, 0
+		}
+	}
+	return err
+}
+
+// isEarlier takes the zero time for the top of the list, which is later than any other.
+func isEarlier(a, b time.Time) bool { return !a.IsZero() && (b.IsZero() || a.Before(b)) }
+
+// walk reads page after page. If it fails, it has still met all that is newer than reached.
 //
 // Envelopes move between pages whenever one comes or goes. So a page is trusted only if it
 // overlaps what has been met: it must begin with an envelope that is newer than the oldest
@@ -17,24 +42,22 @@ var errMiscounted = unstable("envelopes created at one time keep changing places
 //
 // Where a whole page of envelopes was created at one time, no page can begin so, and an id
 // that has been met has to do. That is a guess, since bb-sign may shuffle such envelopes.
-// A walk that has guessed must have met one envelope for each place in a list that did not
-// change, or it returns errMiscounted.
-func (p *pager) walk(ctx context.Context, take func(*EnvelopePage) bool) error {
+// A guess holds if the list has not changed, and one envelope was met for each place.
+func (p *pager) walk(ctx context.Context, take func(*EnvelopePage) bool) (reached time.Time, _ error) {
 	var (
 		met              = map[string]bool{}
 		oldest           time.Time // of those met
 		anchor           int       // the place that the next page must hold
-		inTie            bool      // the anchor is as old as the oldest
+		inTie            bool      // the envelope there is as old as the oldest
 		guessed, changed bool
 		total            int64
 	)
-	for idle := 0; idle < 10+4*len(met)/p.size; idle++ { // enough to step back to the top and return
+	for idle := 0; idle < maxIdlePages; idle++ {
 		page, err := p.pageAt(ctx, anchor)
 		if err != nil {
-			return err
+			return reached, err
 		}
-		changed = changed || len(met) > 0 && page.TotalElements != total
-		total = page.TotalElements
+		changed, total = changed || len(met) > 0 && page.TotalElements != total, page.TotalElements
 		switch {
 		case page.start == 0, !oldest.IsZero() && page.newerThan(oldest) > 0:
 		case inTie && slices.ContainsFunc(page.ids, func(id string) bool { return id != "" && met[id] }):
@@ -49,18 +72,22 @@ func (p *pager) walk(ctx context.Context, take func(*EnvelopePage) bool) error {
 				met[id], idle = true, 0
 			}
 		}
-		if n := len(page.Content); n > 0 && (oldest.IsZero() || page.Content[n-1].CreatedAt.Before(oldest)) {
+		if n := len(page.Content); n > 0 && isEarlier(page.Content[n-1].CreatedAt, oldest) {
 			oldest = page.Content[n-1].CreatedAt
 		}
-		switch {
-		case !take(page.EnvelopePage):
-			return nil
-		case page.last && guessed && (changed || len(met) < page.end()):
-			return errMiscounted
-		case page.last:
-			return nil
+		sure := !guessed || !changed && len(met) >= page.end()
+		if sure {
+			reached = oldest
+		}
+		switch done := page.last || isEarlier(oldest, p.until) && !p.until.IsZero(); {
+		case !take(page.EnvelopePage), done && sure:
+			return reached, nil
+		case done:
+			return reached, unstable("envelopes created at one time keep changing places")
 		}
 
+		// After a page that ends with the times 9, 8, 7, 7, the next must hold the 8. If that
+		// is no step forwards, the 7s fill a page, and the next must hold the last of them.
 		lastNewer := page.start + page.newerThan(oldest) - 1
 		if inTie = lastNewer <= anchor; inTie {
 			anchor = max(page.end()-1, 0)
@@ -68,16 +95,5 @@ func (p *pager) walk(ctx context.Context, take func(*EnvelopePage) bool) error {
 			anchor = lastNewer
 		}
 	}
-	return unstable("no page goes on from the last one")
-}
-
-// walkUntilSure walks again after a miscount, which is nearly always due to a passing change.
-func (p *pager) walkUntilSure(ctx context.Context, take func(*EnvelopePage) bool) (err error) {
-	const maxWalks = 6
-	for range maxWalks {
-		if err = p.walk(ctx, take); !errors.Is(err, errMiscounted) {
-			break
-		}
-	}
-	return err
+	return reached, unstable("no page goes on from the last one")
 }

@@ -114,6 +114,9 @@ func (d *download) plan(ctx context.Context, c *client.Client, id string) ([]fet
 		fetches = append(fetches, func() ([]savedFile, error) {
 			return d.save([]string{archive.CertificateName, archive.AuditTrailName}, func(drafts []*wholefile.Draft) ([]savedFile, error) {
 				got, err := c.DownloadEvidence(ctx, id, drafts[0], drafts[1])
+				if errors.Is(err, client.ErrNotFound) { // the envelope itself was found
+					err = fmt.Errorf("%w: evidence needs the auditor role or above", client.ErrNotPermitted)
+				}
 				return []savedFile{hashed(got.Certificate), hashed(got.AuditTrail)}, err
 			})
 		})

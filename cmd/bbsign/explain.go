@@ -22,16 +22,16 @@ func advice(err error) string {
 	}
 	switch {
 	case refusal.Code == client.ErrorCodeWorkspaceNotFound:
-		return "Check --workspace, which also takes a workspace's name."
+		return "Check --workspace, and that the credential has the contributor role or above there."
 	case refusal.Code == client.ErrorCodeQuotaExceeded:
 		return "Waiting does not help: ask bb-sign for a higher quota."
-	case errors.Is(err, client.ErrUnauthorized):
+	case errors.Is(err, client.ErrUnauthorized) && refusal.Code != "": // the API's own 401 has no code, and other causes
 		return "Check BBSIGN_CLIENT_ID and BBSIGN_CLIENT_SECRET. Rotating a secret in bb-sign ends the old one at once."
 	case errors.Is(err, client.ErrNotFound):
 		return "Check the id with 'bbsign envelopes list': bb-sign also hides what the credential may not read.\n" +
 			"If the list is not found either, check that BBSIGN_BASE_URL has no path such as /api/v1."
-	case refusal.StatusCode == http.StatusNotFound:
-		return "Check BBSIGN_TOKEN_URL, and that BBSIGN_BASE_URL has no path such as /api/v1."
+	case refusal.Code == client.ErrorCodeDocumentHashMissing:
+		return "bb-sign has yet to record a document's hash, which it does hourly: try again in an hour."
 	case errors.As(err, new(*client.UnreadableError)):
 		return "Run 'bbsign doctor', and report its output: bb-sign may have changed."
 	case refusal.StatusCode == http.StatusConflict:

@@ -4,15 +4,16 @@
 package wholefile
 
 import (
-	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/robustio"
 )
@@ -102,19 +103,35 @@ func moveIfFree(draft, target string) error {
 	if err != nil {
 		return err
 	}
-	theirs, err := hashOf(target)
-	if err == nil && !bytes.Equal(ours, theirs) {
-		err = &fs.PathError{Op: "save", Path: target, Err: ErrDifferent}
+	return expect(target, ours)
+}
+
+// Has reports whether target is already there, durably, with the given SHA-256 in hex. A
+// file with another hash gives [ErrDifferent].
+func Has(target, sha256 string) (bool, error) {
+	err := expect(target, sha256)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	return true, syncFolder(filepath.Dir(target)) // its writer may not have got that far
+}
+
+func expect(name, sum string) error {
+	found, err := hashOf(name)
+	if err == nil && !strings.EqualFold(found, sum) {
+		err = &fs.PathError{Op: "save", Path: name, Err: ErrDifferent}
 	}
 	return err
 }
 
-func hashOf(name string) ([]byte, error) {
+func hashOf(name string) (string, error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	sum := sha256.New()
 	_, err = io.Copy(sum, file)
-	return sum.Sum(nil), errors.Join(err, file.Close())
+	return hex.EncodeToString(sum.Sum(nil)), errors.Join(err, file.Close())
 }

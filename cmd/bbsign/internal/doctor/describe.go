@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -34,17 +35,33 @@ func describe(err error) string {
 		}
 	}
 	switch {
+	case errors.Is(err, jsonx.ErrSyntax):
+		return "the reply is cut short, or is not JSON, like a proxy's page"
 	case errors.As(err, new(*net.DNSError)):
 		return "the host's name cannot be resolved"
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return "the server's certificate is not trusted"
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return "no answer came in time"
+	case errors.As(err, new(net.Error)), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return "the connection broke"
 	}
-	return "the connection broke, or the answer was not of the kind expected"
+	return unexpected
 }
 
-func isUnreadable(err error) bool { return errors.As(err, new(*jsonx.Error)) }
+const unexpected = "the answer was not of the kind expected"
+
+// describeDownload also quotes the client's own verdicts on a file, which hold nothing of it.
+func describeDownload(err error) string {
+	if text := describe(err); text != unexpected {
+		return text
+	}
+	return err.Error()
+}
+
+func isUnreadable(err error) bool {
+	return errors.As(err, new(*jsonx.Error)) || errors.Is(err, jsonx.ErrSyntax)
+}
 
 // callFailed is the result of a check that a call has cut short.
 func callFailed(err error) Result {

@@ -9,11 +9,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/drift"
 	"github.com/binary-bridges-co/bb-sign-go/internal/contract"
+	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
 // A Status is the outcome of a check.
@@ -63,9 +65,10 @@ type visit struct {
 	wire *wire
 	c    *client.Client
 
-	workspaces int
-	firstPage  *client.EnvelopePage
-	signedPDF  []byte
+	workspaces  int
+	firstPage   *client.EnvelopePage
+	fetchSigned func(context.Context, io.Writer) error // downloads one signed PDF
+	signedPDF   []byte
 }
 
 // Run returns each check's result, and stops early if ctx ends. archivedID, which may be
@@ -87,7 +90,7 @@ func Run(ctx context.Context, connect Connector, archivedID string) (results []R
 		{"largest page", "list", v.largestPage},
 		{"long lists", "list", v.longLists},
 		{"label filter", "list", v.labelFilter},
-		{"archived", "list", v.archived},
+		{"archived", "credential", v.archived},
 		{"permission", "list", v.permission},
 		{"download", "list", v.download},
 		{"resume", "download", v.resume},
@@ -133,7 +136,7 @@ func (v *visit) credential(ctx context.Context) Result {
 		return failed("the token endpoint refuses it", "Check BBSIGN_CLIENT_ID and BBSIGN_CLIENT_SECRET. Rotating a secret ends the old one at once.")
 	case err != nil && !v.wire.gotToken():
 		return failed("no token could be had: "+describe(err), "Check BBSIGN_TOKEN_URL, the network and any proxy.")
-	case isUnreadable(err):
+	case errors.As(err, new(*jsonx.Error)): // JSON of another shape, so the API did answer
 		v.workspaces = -1
 	case err != nil:
 		return failed("the API could not be called: "+describe(err), "Check the network, any proxy, and that BBSIGN_BASE_URL has no path such as /api/v1.")

@@ -112,6 +112,13 @@ func TestCredentialsThatFallShort(t *testing.T) {
 	lines, failed = run(t, empty, "")
 	assert.Empty(t, failed)
 	assert.Contains(t, lines["replies"], "not testable")
+
+	id, err := empty.Seed(bbsigntest.Sample{})
+	require.NoError(t, err)
+	require.NoError(t, empty.SignAll(id))
+	empty.Advance(32 * 24 * time.Hour)
+	lines, _ = run(t, empty, id)
+	assert.Contains(t, lines["archived"], "leave the list", "also when that leaves it empty")
 }
 
 // answering changes the answers to paths that end with suffix.
@@ -199,18 +206,31 @@ func TestServersThatEachDifferInOneWay(t *testing.T) {
 		"oldest first":       {replacing(list, `^(.*?"createdAt":")\d+`, "${1}2001"), "list", "failed: it is not newest first"},
 		"an exclusive bound": {moving("toDate", -1), "date bounds", "passed: .*toDate leaves out"},
 		"a shifted bound":    {moving("fromDate", 5*time.Hour), "date bounds", "failed: fromDate is rounded"},
-		"a far bound":        {moving("toDate", -100*time.Hour), "date bounds", "failed: toDate leaves out"},
+		"a far bound":        {moving("toDate", -100*time.Hour), "date bounds", "failed: toDate is rounded"},
 		"pages of 22":        {reading("size", func(string) string { return "22" }), "largest page", "passed: it holds 22"},
 		"pages of 5":         {reading("size", func(string) string { return "5" }), "largest page", "failed: it holds only 5"},
 		"a refused size":     {reading("size", strings.NewReplacer("1000", "many").Replace), "largest page", "passed: a size of 100 is accepted; a size of 1000 is refused"},
-		"a capped count":     {replacing(list, `"totalCapped":false`, `"totalCapped":true`), "long lists", "failed: pages stop"},
+		"a capped count":     {replacing(list, `"totalCapped":false`, `"totalCapped":true`), "long lists", "passed: pages stop"},
 		"labels with =":      {reading("labels", strings.NewReplacer("=", ":", ":", "=").Replace), "label filter", "passed: it is written key=value"},
 		"labels ignored":     {reading("labels", func(string) string { return "" }), "label filter", "failed"},
 		"archived listed":    {replacing(list, `"archived":false`, `"archived":true`), "archived", "passed: archived envelopes are listed"},
-		"a blocked storage":  {replacing("", `(?s)^%PDF.*`, "<html>"), "download", "failed"},
-		"no Range":           {asking(func(r *http.Request) { r.Header.Del("Range") }), "resume", "failed"},
-		"no seal":            {replacing("", "/ByteRange", "/OtherKind"), "seal", "failed: the signed PDF has none"},
-		"a broken seal":      {replacing("", `^%PDF-1\.\d`, "%PDF-1.0"), "seal", "failed: it is broken"},
+		"a blocked storage":  {replacing("", `(?s)^%PDF.*`, "<html>"), "download", "failed: .*error page"},
+		"an encoded PDF": {answering("", func(a *httptest.ResponseRecorder) {
+			if strings.HasPrefix(a.Body.String(), "%PDF") {
+				a.Header().Set("Content-Encoding", "br")
+			}
+		}), "download", "failed: .*Content-Encoding"},
+		"Range refused": {answering("", func(a *httptest.ResponseRecorder) {
+			if a.Code == http.StatusPartialContent {
+				a.Code = http.StatusNotImplemented
+			}
+		}), "resume", "failed: .*501"},
+		"dates refused":     {reading("fromDate", strings.ToLower), "date bounds", "failed: bb-sign refuses fromDate"},
+		"a cut reply":       {replacing("/stats", `,.*`, ""), "replies", "failed: .*cut short"},
+		"a page for an API": {replacing("/workspaces", `(?s).+`, "<html>"), "credential", "failed: .*not JSON"},
+		"no Range":          {asking(func(r *http.Request) { r.Header.Del("Range") }), "resume", "failed"},
+		"no seal":           {replacing("", "/ByteRange", "/OtherKind"), "seal", "failed: the signed PDF has none"},
+		"a broken seal":     {replacing("", `^%PDF-1\.\d`, "%PDF-1.0"), "seal", "failed: it is broken"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

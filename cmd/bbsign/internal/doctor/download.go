@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 
 	"github.com/binary-bridges-co/bb-sign-go/client"
@@ -64,20 +65,28 @@ func (v *visit) download(ctx context.Context) Result {
 		if len(docs) == 0 || docs[0].SignedURL == "" {
 			continue
 		}
+		v.fetchSigned = func(ctx context.Context, w io.Writer) error {
+			_, err := v.c.DownloadSigned(ctx, e.ID, docs[0], w)
+			return err
+		}
 		var pdf bytes.Buffer // in memory, so that no contract is left on a disk
-		if _, err := v.c.DownloadSigned(ctx, e.ID, docs[0], &pdf); err != nil {
-			return failed("a signed PDF did not arrive: "+describe(err), "Let this machine reach bb-sign's file storage. 'bbsign envelopes download' shows the whole error.")
+		if err := v.fetchSigned(ctx, &pdf); err != nil {
+			return failed("a signed PDF did not arrive: "+describeDownload(err), "Check the network, and any proxy, between this machine and bb-sign's file storage.")
 		}
 		v.signedPDF = pdf.Bytes()
 		return passed("a signed PDF arrived whole")
 	}
 	if len(completed) > 0 {
-		return notTestable("none of the newest completed envelopes has a link to a signed PDF", giveRole)
+		return notTestable("none of the newest completed envelopes has a link to a signed PDF", "Run it again once one has, and the permission check passes.")
 	}
 	return notTestable("no envelope is completed", "Run it again once one is.")
 }
 
-func (v *visit) resume(context.Context) Result {
+func (v *visit) resume(ctx context.Context) Result {
+	v.wire.cutNextDownload()
+	if err := v.fetchSigned(ctx, io.Discard); err != nil {
+		return failed("a download that was cut did not go on: "+describeDownload(err), "Check any proxy on the way: it must pass the Range header.")
+	}
 	if v.wire.answerToRange() != http.StatusPartialContent {
 		return failed("file storage ignores Range, so a download that is cut starts again", "Check any proxy on the way. Downloads still work.")
 	}

@@ -51,28 +51,28 @@ func (v *visit) list(ctx context.Context) Result {
 // dateBounds moves each bound across the newest envelope, which is on the first page
 // whenever it matches.
 func (v *visit) dateBounds(ctx context.Context) Result {
-	const margin = 48 * time.Hour // that of AllEnvelopes
+	const copes = "Use AllEnvelopes, which allows for that, and not ListEnvelopes. Please report this output."
 	newest := v.firstPage.Content[0]
 	result := passed("they apply to creation, to the second")
 	for _, bound := range []string{"fromDate", "toDate"} {
 		// listed[d] says whether the envelope is listed when it lies d inside the bound.
 		listed := map[time.Duration]bool{}
-		for _, inside := range []time.Duration{-time.Second, 0, time.Second, margin} {
+		for _, inside := range []time.Duration{-time.Second, 0, time.Second} {
 			params := client.ListEnvelopesParams{FromDate: new(newest.CreatedAt.Add(-inside))}
 			if bound == "toDate" {
 				params = client.ListEnvelopesParams{ToDate: new(newest.CreatedAt.Add(inside))}
 			}
 			page, err := v.page(ctx, params)
-			if err != nil {
+			if isRefusedAsInvalid(err) {
+				return failed("bb-sign refuses "+bound+" in the SDK's form, RFC 3339", copes)
+			} else if err != nil {
 				return callFailed(err)
 			}
 			listed[inside] = holds(page, newest.ID)
 		}
 		switch {
-		case !listed[margin]:
-			return failed(bound+" leaves out an envelope that was created two days inside it", "List without it, and report this output to the SDK's maintainers.")
 		case listed[-time.Second] || !listed[time.Second]:
-			return failed(bound+" is rounded, shifted or ignored", "Use AllEnvelopes, which allows for that, and not ListEnvelopes. Please report this output.")
+			return failed(bound+" is rounded, shifted or ignored", copes)
 		case listed[0]:
 			result.Details = append(result.Details, bound+" includes an envelope created at the bound")
 		default:
@@ -118,7 +118,7 @@ func (v *visit) longLists(ctx context.Context) Result {
 	page, err := v.page(ctx, client.ListEnvelopesParams{Size: size, Page: int32((v.firstPage.TotalElements + size - 1) / size)})
 	switch {
 	case isRefusedAsInvalid(err), err == nil && length(page) == 0:
-		return failed("pages stop where the count does, so AllEnvelopes will end with an error", "List by workspace or by date, and report this output to the SDK's maintainers.")
+		return passed("pages stop where the count does; AllEnvelopes goes on by date")
 	case err != nil:
 		return callFailed(err)
 	}
@@ -191,9 +191,12 @@ func (v *visit) archived(ctx context.Context) Result {
 
 	old, err := v.page(ctx, client.ListEnvelopesParams{ToDate: new(time.Now().AddDate(0, 0, -32))})
 	if err != nil {
-		return callFailed(err)
+		return notTestable("older envelopes cannot be listed: "+describe(err), "")
 	}
-	if slices.ContainsFunc(slices.Concat(v.firstPage.Content, old.Content), func(e client.Envelope) bool { return e.Archived }) {
+	if v.firstPage != nil {
+		old.Content = append(old.Content, v.firstPage.Content...)
+	}
+	if slices.ContainsFunc(old.Content, func(e client.Envelope) bool { return e.Archived }) {
 		return listed
 	}
 	return notTestable("none is listed, but there may be none", "Pass --archived with the id of a closed envelope that was created over 31 days ago.")

@@ -26,7 +26,7 @@ type wire struct {
 	ahead       *time.Duration // our clock less the last Date header
 	replies     int
 	oddities    map[string]bool // in the replies
-	wasCut      bool
+	cutNext     bool
 	rangeStatus int // of the answer to a request with Range
 }
 
@@ -87,7 +87,7 @@ func (w *wire) note(oddities ...string) {
 	}
 }
 
-// cutAt is where the first download breaks, to make the client resume. Every PDF is longer.
+// cutAt is where a download breaks, to make the client resume. Every PDF is longer.
 const cutAt = 100
 
 func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -109,8 +109,8 @@ func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
 		body = io.TeeReader(body, &x.reply)
 	case req.Header.Get("Range") != "":
 		w.rangeStatus = resp.StatusCode
-	case resp.StatusCode == http.StatusOK && !w.wasCut:
-		w.wasCut, body = true, io.MultiReader(io.LimitReader(body, cutAt), brokenReader{})
+	case resp.StatusCode == http.StatusOK && w.cutNext:
+		w.cutNext, body = false, io.MultiReader(io.LimitReader(body, cutAt), brokenReader{})
 	}
 	resp.Body = struct {
 		io.Reader
@@ -122,6 +122,12 @@ func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
 type brokenReader struct{}
 
 func (brokenReader) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
+
+func (w *wire) cutNextDownload() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.cutNext = true
+}
 
 func (w *wire) gotToken() bool {
 	w.mu.Lock()
