@@ -126,7 +126,10 @@ func (d SignedDocument) Save(ctx context.Context, dir string) (path string, err 
 
 func (d SignedDocument) save(ctx context.Context, dir, path string) error {
 	if d.SHA256 != "" {
-		if saved, err := wholefile.Has(path, d.SHA256); saved || err != nil {
+		switch saved, err := wholefile.Has(path, d.SHA256); {
+		case errors.Is(err, wholefile.ErrDifferent):
+			return fmt.Errorf("%w: it does not have bb-sign's hash, so it is damaged or not this document: move it away, and save again", err)
+		case saved, err != nil:
 			return err
 		}
 	}

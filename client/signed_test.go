@@ -87,6 +87,7 @@ func TestSaveWritesEachDocumentWholeAndOnce(t *testing.T) {
 	require.NoError(t, os.WriteFile(mine, []byte("mine"), 0o600))
 	_, err = docs[0].Save(t.Context(), dir)
 	require.ErrorIs(t, err, os.ErrExist)
+	require.ErrorContains(t, err, "does not have bb-sign's hash")
 	assert.Equal(t, "mine", contentOf(t, mine))
 
 	assert.Equal(t, map[string]int{"download": 3}, srv.Calls(), "a file that is there needs no request")

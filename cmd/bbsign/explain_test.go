@@ -35,6 +35,6 @@ func TestAdviceFitsTheRefusal(t *testing.T) {
 	assert.NotContains(t, s.fails("envelopes", "get", signed), "BBSIGN_CLIENT_ID")
 	assert.NotContains(t, s.fails("envelopes", "download", signed), "BBSIGN_")
 
-	s.srv.FailNext("uploadDocument", client.Error{StatusCode: 429, Code: client.ErrorCodeQuotaExceeded})
+	s.srv.FailNext("createEnvelope", client.Error{StatusCode: 429, Code: client.ErrorCodeQuotaExceeded})
 	assert.Contains(t, s.fails(s.lease()...), "Waiting does not help")
 }
