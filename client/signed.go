@@ -80,7 +80,7 @@ func (c *Client) pairWithEvent(listed []Document, e *events.EnvelopeCompleted) (
 	places, hashes := map[string]int{}, map[string]string{}
 	for i, d := range e.Documents {
 		id := strings.ToLower(d.DocumentID)
-		places[id], hashes[id] = i, d.SignedSHA256
+		places[id], hashes[id] = i-len(e.Documents), d.SignedSHA256 // below 0, the place of any that the event lacks
 	}
 	slices.SortStableFunc(listed, func(a, b Document) int {
 		return cmp.Compare(places[strings.ToLower(a.ID)], places[strings.ToLower(b.ID)])

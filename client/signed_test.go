@@ -191,3 +191,12 @@ func BenchmarkSave(b *testing.B) {
 		}
 	}
 }
+
+func TestADocumentThatTheEventLacksComesLastWithNoHash(t *testing.T) {
+	srv, e := complete(t, bbsigntest.Sample{Files: []bbsigntest.File{{Name: "a.pdf"}, {Name: "b.pdf"}}}, nil)
+	e.Documents = e.Documents[1:]
+	docs, err := srv.Client().SignedDocuments(t.Context(), e)
+	require.NoError(t, err)
+	require.Len(t, docs, 2)
+	assert.Equal(t, []string{"b.pdf", e.Documents[0].SignedSHA256, "a.pdf", ""}, []string{docs[0].Filename, docs[0].SHA256, docs[1].Filename, docs[1].SHA256})
+}
