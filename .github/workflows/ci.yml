@@ -11,13 +11,14 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # inbox requires the root module at an earlier commit
+          fetch-depth: 0 # modules require their siblings at earlier commits
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
           cache-dependency-path: "**/go.sum"
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
