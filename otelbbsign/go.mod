@@ -30,7 +30,7 @@ require (
 )
 
 require (
-	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270102191417-53210d92b45c
+	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104122247-6a6b6d56c0bf
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 )
