@@ -45,7 +45,6 @@ require (
 	github.com/jackc/puddle/v2 v2.2.3 // indirect
 	github.com/mattn/go-isatty v0.0.24 // indirect
 	github.com/ncruces/go-strftime v1.1.0 // indirect
-	github.com/oapi-codegen/runtime v1.9.1 // indirect
 	github.com/remyoudompheng/bigfft v0.0.0-20230129092748-24d4a6f8daec // indirect
 	github.com/riverqueue/river v0.51.2 // indirect
 	github.com/riverqueue/river/riverdriver v0.51.2 // indirect
@@ -81,8 +80,7 @@ require (
 )
 
 require (
-	github.com/apapsch/go-jsonmerge/v2 v2.0.0 // indirect
-	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270102191417-53210d92b45c
+	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104122247-6a6b6d56c0bf
 	github.com/binary-bridges-co/bb-sign-go/archive/bucket v0.0.0-20270102191417-53210d92b45c
 	github.com/binary-bridges-co/bb-sign-go/inbox v0.0.0-20270102191417-53210d92b45c
 	github.com/binary-bridges-co/bb-sign-go/otelbbsign v0.0.0-20270102191417-53210d92b45c
