@@ -90,6 +90,7 @@ func BenchmarkList100000(b *testing.B) {
 func BenchmarkSignAndDeliver(b *testing.B) {
 	f := start(b)
 	sub := f.subscribe(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	f.SealCertificate() // its key is made once in a process
 	for b.Loop() {
 		f.completed()
 		require.Equal(b, bbsigntest.Delivered, sub.LastDeliveries(1)[0].Status)

@@ -159,7 +159,7 @@ func TestOneTimeCodes(t *testing.T) {
 	req.OTPCode = mailed()
 	require.NoError(t, sign())
 	f.Settle()
-	assert.EqualValues(t, "EMAIL_LINK_OTP", received[*events.SignerSigned](e)[0].Signer.AuthMethod)
+	assert.Equal(t, "EMAIL_LINK_OTP", received[*events.SignerSigned](e)[0].Signer.AuthMethod)
 }
 
 func TestLinksLast72HoursByDefault(t *testing.T) {

@@ -54,7 +54,7 @@ func (a Attempt) OK() bool { return a.StatusCode/100 == 2 }
 func (s *Subscription) NewestFirst(yield func(Delivery) bool) {
 	s.d.mu.Lock()
 	s.forgetOld()
-	history := slices.Clone(s.history)
+	history := s.history // it only grows at its end, so this part can be read with no lock
 	s.d.mu.Unlock()
 	for _, delivery := range slices.Backward(history) {
 		s.d.mu.Lock()
@@ -79,6 +79,6 @@ func (s *Subscription) record(event wire.WebhookEvent, body string) *Delivery {
 func (s *Subscription) forgetOld() {
 	oldest := s.d.clock.Now().Add(-historyLife)
 	for len(s.history) > 0 && s.history[0].CreatedAt.Before(oldest) {
-		s.history[0], s.history = nil, s.history[1:]
+		s.history = s.history[1:]
 	}
 }
