@@ -54,13 +54,19 @@ func (t *telemetry) startRun(ctx context.Context, r store.Record, attempt int) (
 	span.SetAttributes(attribute.Int("bbsign.inbox.attempt", attempt))
 	began := time.Now()
 	return ctx, func(err error) {
-		labels := []attribute.KeyValue{typeKey.String(typeLabel(r))}
-		if err != nil {
-			labels = append(labels, errorKey.String(errorLabel(err)))
+		if t.runTime.Enabled(ctx) {
+			t.recordRun(ctx, r, time.Since(began), err)
 		}
-		t.runTime.Record(ctx, time.Since(began).Seconds(), metric.WithAttributes(labels...))
 		endSpan(span, err)
 	}
+}
+
+func (t *telemetry) recordRun(ctx context.Context, r store.Record, took time.Duration, err error) {
+	labels := []attribute.KeyValue{typeKey.String(typeLabel(r))}
+	if err != nil {
+		labels = append(labels, errorKey.String(errorLabel(err)))
+	}
+	t.runTime.Record(ctx, took.Seconds(), metric.WithAttributes(labels...))
 }
 
 func (t *telemetry) start(ctx context.Context, verb string, kind trace.SpanKind, r store.Record) (context.Context, trace.Span) {
