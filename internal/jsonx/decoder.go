@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-faster/jx"
@@ -66,20 +67,27 @@ type Decoder struct {
 // maxBlock is the most memory that one short string can keep alive.
 const maxBlock = 1024
 
+var decoders = sync.Pool{New: func() any { return new(Decoder) }}
+
 // NewDecoder returns a decoder for body. Nothing that it decodes refers to body.
 func NewDecoder(body []byte) *Decoder {
 	if !utf8.Valid(body) {
 		body = []byte(string([]rune(string(body)))) // U+FFFD for each bad byte, as in encoding/json
 	}
-	d := &Decoder{blockSize: min(len(body)/2, maxBlock)}
-	d.surrogates = bytes.Contains(body, []byte(`\ud`)) || bytes.Contains(body, []byte(`\uD`))
+	d, _ := decoders.Get().(*Decoder)
+	d.blockSize = min(len(body)/2+32, maxBlock) // about half of a body is the text of its values
+	d.surrogates = bytes.Contains(body, []byte(`\u`)) && (bytes.Contains(body, []byte(`\ud`)) || bytes.Contains(body, []byte(`\uD`)))
 	d.jx.ResetBytes(body)
 	return d
 }
 
-// Finish follows the reading of the top value. It returns the optional fields that
-// were skipped, or [ErrSyntax], which outranks whatever the readers returned.
+// Finish ends the use of d, after the top value was read. It returns the optional fields
+// that were skipped, or [ErrSyntax], which outranks whatever the readers returned.
 func (d *Decoder) Finish() ([]Skip, error) {
+	defer func() {
+		*d = Decoder{}
+		decoders.Put(d)
+	}()
 	if d.invalid || d.jx.Next() != jx.Invalid || d.jx.Skip() != io.EOF { //nolint:errorlint // jx returns EOF itself only when nothing but space is left
 		return nil, ErrSyntax
 	}
