@@ -16,11 +16,8 @@ import (
 // callbackTimeout keeps one stuck callback from ending all catching up.
 const callbackTimeout = 5 * time.Minute
 
-// announce runs the callback of WithOnClosed, unless it has succeeded before.
-func (a *Archive) announce(ctx context.Context, j job, envelope *client.Envelope) error {
-	if a.onClosed == nil {
-		return nil
-	}
+// unlessMarked runs tell unless name has the mark, and never twice at once for one envelope.
+func (a *Archive) unlessMarked(ctx context.Context, j job, mark layout.Mark, name string, tell func(context.Context) error) error {
 	ctx, cancel := j.limit(ctx)
 	defer cancel()
 	release, err := a.calling.acquire(ctx, j.id)
@@ -28,14 +25,24 @@ func (a *Archive) announce(ctx context.Context, j job, envelope *client.Envelope
 		return err
 	}
 	defer release()
-	// A store that cannot tell must not keep the application waiting.
-	if done, _ := a.layout.Has(ctx, layout.Announced, j.id); done {
+	// A store that cannot answer must not keep the application waiting.
+	if done, _ := a.layout.Has(ctx, mark, name); done {
 		return nil
 	}
-	if err := a.call(ctx, j, a.onClosed, envelope); err != nil {
-		return err
+	return tell(ctx)
+}
+
+// announce runs the callback of WithOnClosed, unless it has succeeded before.
+func (a *Archive) announce(ctx context.Context, j job, envelope *client.Envelope) error {
+	if a.onClosed == nil {
+		return nil
 	}
-	return a.layout.Set(context.WithoutCancel(ctx), layout.Announced, j.id)
+	return a.unlessMarked(ctx, j, layout.Announced, j.id, func(ctx context.Context) error {
+		if err := a.call(ctx, j, a.onClosed, envelope); err != nil {
+			return err
+		}
+		return a.layout.Set(context.WithoutCancel(ctx), layout.Announced, j.id)
+	})
 }
 
 // reportChange runs the callback of WithOnChange, unless it has succeeded for this version
@@ -47,28 +54,21 @@ func (a *Archive) reportChange(ctx context.Context, j job, envelope *client.Enve
 	if a.onChange == nil {
 		return nil
 	}
-	ctx, cancel := j.limit(ctx)
-	defer cancel()
-	release, err := a.calling.acquire(ctx, j.id)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if done, _ := a.layout.Has(ctx, layout.Reported, versionOf(j.id, envelope)); done {
-		return nil
-	}
-	for reported := ""; ; {
-		if envelope, err = a.client.GetEnvelope(ctx, j.id); err != nil || envelope.Status.Final() {
-			return err
+	return a.unlessMarked(ctx, j, layout.Reported, versionOf(j.id, envelope), func(ctx context.Context) error {
+		for reported := ""; ; {
+			latest, err := a.client.GetEnvelope(ctx, j.id)
+			if err != nil || latest.Status.Final() {
+				return err
+			}
+			if versionOf(j.id, latest) == reported {
+				return a.layout.Set(ctx, layout.Reported, reported)
+			}
+			reported = versionOf(j.id, latest)
+			if err := a.call(ctx, j, a.onChange, latest); err != nil {
+				return err
+			}
 		}
-		if versionOf(j.id, envelope) == reported {
-			return a.layout.Set(ctx, layout.Reported, reported)
-		}
-		reported = versionOf(j.id, envelope)
-		if err := a.call(ctx, j, a.onChange, envelope); err != nil {
-			return err
-		}
-	}
+	})
 }
 
 // versionOf changes with an envelope's status, and with its signers and their statuses.

@@ -8,7 +8,7 @@ import (
 )
 
 // DefaultConcurrency is how many envelopes Sync and Check work on at once.
-const DefaultConcurrency = 16
+const DefaultConcurrency = 24
 
 // An Option changes a default of [New].
 type Option func(*Archive)
@@ -53,7 +53,7 @@ func WithProgress(f func(done, total int)) Option {
 }
 
 // WithConcurrency sets how many envelopes Sync and Check work on at once, each with
-// up to four transfers. The default is [DefaultConcurrency], and the least is 1.
+// up to five transfers. The default is [DefaultConcurrency], and the least is 1.
 func WithConcurrency(n int) Option {
 	return func(a *Archive) { a.concurrency = max(n, 1) }
 }
