@@ -68,6 +68,9 @@ func openDatabase(ctx context.Context, path string, mayChange bool) (*database, 
 }
 
 func (d *database) dropAnchor(ctx context.Context, mayChange bool) (err error) {
+	if logIsLost(d.path) { // SQLite would start a second log, and the two would corrupt the file
+		return errors.New("its -wal file was deleted while in use: close or restart what has it open first")
+	}
 	if d.anchor, err = d.pool.Conn(ctx); err != nil {
 		return err
 	}

@@ -59,6 +59,24 @@ func holdLocks(database string) (unlock func()) {
 	}
 }
 
+// logIsLost reports whether the log was deleted under a connection that is still open.
+func logIsLost(database string) bool {
+	lockedMu.Lock()
+	defer lockedMu.Unlock()
+	shm, err := openOnce(database, shmSuffix)
+	if err != nil || !hasNoLog(database) {
+		return false
+	}
+	span := inUseRanges[shmSuffix]
+	span.Type = unix.F_WRLCK
+	return shm.users > 0 || unix.FcntlFlock(shm.file.Fd(), unix.F_OFD_GETLK, &span) == nil && span.Type != unix.F_UNLCK
+}
+
+func hasNoLog(database string) bool {
+	_, err := os.Stat(database + walSuffix)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 func openOnce(database, suffix string) (*lockedFile, error) {
 	info, err := os.Stat(database + suffix)
 	if err != nil {
@@ -86,7 +104,7 @@ func closeUnusedLocks() {
 	lockedMu.Lock()
 	defer lockedMu.Unlock()
 	locked = slices.DeleteFunc(locked, func(f *lockedFile) bool {
-		if _, err := os.Stat(f.database + walSuffix); f.users > 0 || !errors.Is(err, fs.ErrNotExist) {
+		if f.users > 0 || !hasNoLog(f.database) {
 			return false
 		}
 		_ = f.file.Close() // it was only read

@@ -7,4 +7,6 @@ package inboxsqlite
 
 func holdLocks(string) (unlock func()) { return func() {} }
 
+func logIsLost(string) bool { return false }
+
 func closeUnusedLocks() {}

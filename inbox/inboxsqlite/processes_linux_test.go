@@ -60,11 +60,15 @@ func handleOne(path string) error {
 }
 
 func runAs(t *testing.T, role, path string, user *syscall.Credential) {
+	output, err := tryAs(t, role, path, user)
+	require.NoError(t, err, "%s", output)
+}
+
+func tryAs(t *testing.T, role, path string, user *syscall.Credential) (output []byte, err error) {
 	cmd := exec.CommandContext(t.Context(), "/proc/self/exe") // another user cannot enter the binary's folder
 	cmd.Env, cmd.Dir = append(os.Environ(), roleVariable+"="+role, pathVariable+"="+path), "/"
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: user}
-	output, err := cmd.CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	return cmd.CombinedOutput()
 }
 
 func TestBackupKeepsTheLogAfterTheProcessHasReadTheFiles(t *testing.T) {
@@ -86,6 +90,22 @@ func TestBackupKeepsTheLogAfterTheProcessHasReadTheFiles(t *testing.T) {
 	runAs(t, "replica", path, nil)
 	assert.Equal(t, 3, finished(t, box))
 	assert.Equal(t, 1, finished(t, open(t, path+".copy")))
+}
+
+func TestNoInboxStartsASecondLogWhileTheFirstIsInUse(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "inbox.db")
+	box := open(t, path)
+	require.NoError(t, store(t, box, "before", 0))
+	require.NoError(t, os.Remove(path+"-wal"))
+
+	output, _ := tryAs(t, "replica", path, nil)
+	_, err := inboxsqlite.OpenAdmin(t.Context(), path)
+
+	assert.Contains(t, string(output), "deleted while in use")
+	require.ErrorContains(t, err, "deleted while in use")
+	require.NoError(t, box.Close(t.Context()))
+	runAs(t, "replica", path, nil)
+	assert.Equal(t, 2, finished(t, open(t, path)))
 }
 
 func TestCloseFoldsTheLogInAndLeavesNoFileOpen(t *testing.T) {
