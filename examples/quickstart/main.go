@@ -63,9 +63,9 @@ func run(ctx context.Context, out io.Writer, dir string) error {
 	defer receiver.Close()
 	subscription := service.Subscribe(receiver.URL, bbsigntest.WithSecret(secret))
 
+	pdf := bbsigntest.PDF("Ana lets the flat to Luis for one year.")
 	// However often this runs with one key and ledger, it bills one envelope.
 	sender := send.New(c, send.Dir(filepath.Join(dir, "ledger")))
-	pdf := bbsigntest.PDF("Ana lets the flat to Luis for one year.")
 	envelope, err := sender.Send(ctx, "lease-1042", send.Contract{
 		Title: "Lease",
 		Files: []send.File{{Name: "lease.pdf", Content: bytes.NewReader(pdf)}},
