@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -15,6 +14,8 @@ import (
 )
 
 const (
+	// maxCreates is how many creates with no answer one call makes. Each costs the settle time.
+	maxCreates = 2
 	// uploadLife is how long bb-sign keeps an upload that has joined no envelope.
 	uploadLife = 24 * time.Hour
 	// listedFor is how long after its creation an envelope is sure to be in bb-sign's list.
@@ -35,11 +36,11 @@ type call struct {
 	order *order // nil if the call may not create
 	waits *backoff.ExponentialBackOff
 
-	fresh    *uploads         // what this call uploaded
-	created  *client.Envelope // what this call created
-	rejected string           // the first id of recorded uploads with which a create was refused
-	failure  error            // of this call's last create
-	creates  int
+	fresh      *uploads         // what this call uploaded
+	created    *client.Envelope // what this call created
+	rejected   string           // the first id of recorded uploads with which a create was refused
+	failure    error            // of this call's last create
+	unanswered int              // creates of this call
 
 	unsettled bool            // whether an error would leave the outcome open
 	warned    bool            // of a long wait
@@ -64,8 +65,10 @@ func (c *call) envelope(ctx context.Context) (*client.Envelope, error) {
 		case err == nil, errors.Is(err, ErrConflict):
 		case c.created != nil:
 			return nil, named(&EnvelopeError{c.created.ID, err})
+		case c.unsettled && c.failure != nil:
+			return nil, named(pending(ctx, fmt.Errorf("%w, after: %w", err, c.failure)))
 		case c.unsettled:
-			return nil, named(pending(ctx, errors.Join(err, c.failure)))
+			return nil, named(pending(ctx, err))
 		default:
 			return nil, named(err)
 		}
@@ -83,48 +86,32 @@ func (c *call) recorded(ctx context.Context, r record) (*client.Envelope, error)
 	if errors.Is(err, client.ErrNotFound) {
 		err = fmt.Errorf("the ledger has it for this key, but this credential cannot see it: %w", err)
 	}
+	if err == nil && c.order != nil {
+		err = c.order.checkDraft(e)
+	}
 	if err != nil {
 		return nil, named(&EnvelopeError{r.Envelope, err})
 	}
 	return e, nil
 }
 
-func checkReuse(r record, o *order) error {
-	if o == nil {
-		return nil
-	}
-	if parts := r.Contract.differences(o.fingerprint); parts != nil {
-		return &EnvelopeError{r.Envelope, fmt.Errorf("%w, with %s", ErrKeyReused, strings.Join(parts, " and "))}
-	}
-	return nil
-}
-
 func (c *call) step(ctx context.Context, r record) error {
 	if c.unsettled = r.inDoubt(); c.unsettled {
-		if absent, err := c.resolve(ctx, r); !absent {
+		absent, err := c.resolve(ctx, r)
+		if c.unsettled = !absent; !absent || err != nil {
 			return err
 		}
-		c.unsettled = false
 	}
 	switch {
 	case c.order == nil:
 		return ErrNoEnvelope
-	case c.creates == maxTries:
+	case c.canReuse(r) && r.Uploads.IDs[0] == c.rejected && !mayHaveLapsed(r.Uploads, c.failure):
 		return c.failure
-	}
-	if r.Contract.differences(c.order.fingerprint) != nil && r.inDoubt() {
-		r = record{id: r.id, version: r.version} // the other contract's create never happened
-	}
-
-	// A document joins one envelope only, so with the uploads of an earlier create bb-sign
-	// itself refuses a second envelope.
-	sameFiles := r.Uploads != nil && r.Contract.Files == c.order.fingerprint.Files &&
-		(r.inDoubt() || r.Contract.FileNames == c.order.fingerprint.FileNames)
-	switch {
-	case sameFiles && r.Uploads.IDs[0] != c.rejected:
+	case c.unanswered == maxCreates:
+		c.unsettled = true
+		return errors.New("no create got a clear answer")
+	case c.canReuse(r) && r.Uploads.IDs[0] != c.rejected:
 		return c.create(ctx, r, r.Uploads)
-	case sameFiles && !mayHaveLapsed(r.Uploads, c.failure):
-		return c.failure
 	case c.fresh == nil:
 		return c.upload(ctx, r)
 	case r.inDoubt():
@@ -133,6 +120,13 @@ func (c *call) step(ctx context.Context, r record) error {
 		}
 	}
 	return c.create(ctx, r, c.fresh)
+}
+
+// canReuse reports whether the recorded uploads are of the contract's files. A document joins
+// one envelope only, so with an earlier create's uploads bb-sign itself refuses a second envelope.
+func (c *call) canReuse(r record) bool {
+	return c.order != nil && r.Uploads != nil && r.Contract.Files == c.order.fingerprint.Files &&
+		(r.inDoubt() || r.Contract.FileNames == c.order.fingerprint.FileNames)
 }
 
 // upload lets one caller upload at a time, or many callers would fill bb-sign's allowance
@@ -154,15 +148,11 @@ func (c *call) upload(ctx context.Context, r record) (err error) {
 }
 
 func (c *call) create(ctx context.Context, r record, u *uploads) error {
-	began, before := time.Now(), r.Creating
-	if u == c.fresh {
-		before = time.Time{} // any doubt was about other uploads
-	}
+	began, before := time.Now(), r
 	r.Contract, r.Uploads, r.Uploading, r.Creating = c.order.fingerprint, u, time.Time{}, began.UTC()
 	if err := r.save(ctx, c.ledger); err != nil {
 		return err
 	}
-	c.creates++
 	c.waits.Reset()
 	limited, cancel := context.WithDeadline(ctx, began.Add(min(c.settle/2, time.Minute)))
 	defer cancel()
@@ -174,15 +164,18 @@ func (c *call) create(ctx context.Context, r record, u *uploads) error {
 		return r.save(ctx, c.ledger)
 	case errors.Is(c.failure, client.ErrOutcomeUnknown):
 		c.unsettled = true
+		c.unanswered++
 		return nil
 	case refusalOf(c.failure).StatusCode == http.StatusBadRequest && c.order.request.LinkTTLHours == 0 && req.LinkTTLHours > wholeHours(DefaultLinkTTL):
 		c.failure = fmt.Errorf("%w (links were to last %d hours, until the expiry; if that is too long, set their lifetime)", c.failure, req.LinkTTLHours)
 	}
 
 	// This create did nothing, so the key is as free as it was.
-	r.Creating = before
+	if r.Creating = (time.Time{}); u != c.fresh && before.inDoubt() {
+		r.Contract, r.Creating = before.Contract, before.Creating
+	}
 	if err := r.save(ctx, c.ledger); err != nil && !errors.Is(err, ErrConflict) {
-		return errors.Join(c.failure, err)
+		return fmt.Errorf("%w, after: %w", err, c.failure)
 	}
 	if u == c.fresh {
 		return c.failure
@@ -203,14 +196,10 @@ func mayHaveLapsed(u *uploads, failure error) bool {
 // checkLapse allows new uploads to replace those of a create that had no answer, unless the
 // old ones may be in an envelope that the list does not show. Both times are bb-sign's.
 func (c *call) checkLapse(old *uploads) error {
-	switch age := c.fresh.At.Sub(old.At); {
-	case age < uploadLife:
+	if old.IDs[0] == c.rejected && c.fresh.At.Sub(old.At) < uploadLife {
 		return fmt.Errorf("an earlier create had no answer, and its files seem to be in an envelope that this credential cannot see: %w", c.failure)
-	case age > listedFor:
-		return fmt.Errorf("a create of %s had no answer, and bb-sign may no longer list envelopes so old: "+
-			"look for it in the web app, and use another key if it is not there", old.At.Format(time.DateOnly))
 	}
-	return nil
+	return checkStillListed(old, c.fresh.At)
 }
 
 // refusalOf returns the answer behind err, or an empty one.

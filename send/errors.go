@@ -11,7 +11,7 @@ import (
 // Conditions to test for with [errors.Is].
 var (
 	// ErrKeyReused means that the key has an envelope with another title, other signers
-	// or other files. It comes in an [EnvelopeError].
+	// or other files, or a draft that lacks the OTP, order or expiry that is asked for. It comes in an [EnvelopeError].
 	ErrKeyReused = errors.New("the key was used for another contract")
 	// ErrPending means that a request may yet take effect, or that another caller is at
 	// work on the key. Call again with the same key.

@@ -221,8 +221,12 @@ func TestACreateThatNeverLanded(t *testing.T) {
 		w := newWorld(t)
 		w.abandonCreate("k", lease())
 		w.srv.Advance(32 * 24 * time.Hour)
-		_, err := w.muchLater().Send(t.Context(), "k", lease())
-		require.ErrorContains(t, err, "may no longer list")
+		other := lease()
+		other.Files[0] = pdf("lease.pdf", "a higher rent")
+		for _, c := range []send.Contract{lease(), other} {
+			_, err := w.muchLater().Send(t.Context(), "k", c)
+			require.ErrorContains(t, err, "may no longer list")
+		}
 		assert.Zero(t, w.billed())
 	})
 	t.Run("frees the key", func(t *testing.T) {
@@ -235,6 +239,7 @@ func TestACreateThatNeverLanded(t *testing.T) {
 		e, err := w.muchLater().Send(t.Context(), "k", other)
 		require.NoError(t, err)
 		assert.Equal(t, "Loan", e.Title)
+		assert.Equal(t, 1, w.srv.Calls()["uploadDocument"])
 	})
 	t.Run("is pending while the list cannot be read", func(t *testing.T) {
 		w := newWorld(t)
@@ -253,4 +258,59 @@ func TestACreateThatNeverLanded(t *testing.T) {
 		require.ErrorIs(t, err, send.ErrPending)
 		require.ErrorIs(t, err, context.DeadlineExceeded)
 	})
+}
+
+func TestALostCreateIsFoundAfterAPersonHasChangedAndSentItsDraft(t *testing.T) {
+	for _, later := range []time.Duration{0, 25 * time.Hour} {
+		t.Run(later.String(), func(t *testing.T) {
+			w := newWorld(t)
+			changed := lease()
+			changed.Signers = append(changed.Signers, send.Signer{Name: "Eva", Email: "eva@example.com"})
+			c, ids := w.srv.Client(), map[string]string{}
+			for _, key := range []string{"same", "changed", "found"} {
+				w.abandonCreate(key, lease())()
+				page, err := c.ListEnvelopes(t.Context(), client.ListEnvelopesParams{})
+				require.NoError(t, err)
+				ids[key] = page.Content[0].ID
+				_, err = c.AddSigner(t.Context(), ids[key], client.AddSignerRequest{Name: "Eva", Email: "eva@example.com"})
+				require.NoError(t, err)
+				_, err = c.SendEnvelope(t.Context(), ids[key])
+				require.NoError(t, err)
+			}
+			w.srv.Advance(later)
+
+			same, err := w.muchLater().Send(t.Context(), "same", lease())
+			require.NoError(t, err)
+			found, err := w.muchLater().Find(t.Context(), "found")
+			require.NoError(t, err)
+			assert.Equal(t, []string{ids["same"], ids["found"]}, []string{same.ID, found.ID})
+			_, err = w.muchLater().Send(t.Context(), "changed", changed)
+			require.ErrorIs(t, err, send.ErrKeyReused)
+			assert.Equal(t, 3, w.billed())
+		})
+	}
+}
+
+func TestAnEnvelopeThatCannotBeOpenedDoesNotHideTheKeys(t *testing.T) {
+	w := newWorld(t)
+	w.abandonCreate("k", lease())()
+	_, err := w.sender().Draft(t.Context(), "newer", lease())
+	require.NoError(t, err)
+	w.srv.FailNext("listEnvelopeDocuments", client.Error{StatusCode: http.StatusTeapot})
+	_, err = w.muchLater().Send(t.Context(), "k", lease())
+	require.NoError(t, err)
+	assert.Equal(t, 2, w.billed())
+}
+
+func TestCreatesThatKeepFailingEndAsPending(t *testing.T) {
+	w := newWorld(t)
+	for range 2 {
+		w.srv.FailNext("createEnvelope", client.Error{StatusCode: http.StatusInternalServerError})
+	}
+	_, err := send.New(w.srv.Client(), w.ledger, send.WithSettleTime(time.Second)).Send(t.Context(), "k", lease())
+	require.Error(t, err)
+	if w.srv.Calls()["createEnvelope"] == 2 { // a stalled machine can use up a create's time first
+		require.ErrorIs(t, err, send.ErrPending)
+	}
+	assert.Zero(t, w.billed())
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"slices"
 	"time"
 
@@ -18,8 +19,8 @@ import (
 // DefaultSettleTime is the default of [WithSettleTime].
 const DefaultSettleTime = 5 * time.Minute
 
-// maxTries is how often one call makes a create, or a send, whose answers keep getting lost.
-const maxTries = 3
+// maxSends is how often one call sends a draft while the answers keep getting lost.
+const maxSends = 3
 
 // A Sender sends contracts for one organization. It is safe for concurrent use, and holds
 // no state of its own, so it costs nothing to make one for each call.
@@ -142,9 +143,11 @@ func (s *Sender) sendDraft(ctx context.Context, e *client.Envelope) (*client.Env
 		switch {
 		case err == nil:
 			e.Status = events.EnvelopeStatusSent
+		case refusalOf(err).StatusCode == http.StatusUnprocessableEntity:
+			return nil, named(&EnvelopeError{e.ID, fmt.Errorf("%w (if the draft's expiry has passed, %s)", err, startOver)})
 		case !errors.Is(err, client.ErrOutcomeUnknown):
 			return nil, named(&EnvelopeError{e.ID, err})
-		case try == maxTries || pause(ctx, waits) != nil:
+		case try == maxSends || pause(ctx, waits) != nil:
 			return nil, named(&EnvelopeError{e.ID, pending(ctx, err)})
 		}
 	}

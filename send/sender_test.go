@@ -238,3 +238,27 @@ func TestARefusalNamesTheLinkLifetimeThatTheCallerDidNotChoose(t *testing.T) {
 	_, err := w.sender().Send(t.Context(), "k", c)
 	assert.ErrorContains(t, err, "links were to last 1000 hours")
 }
+
+func TestADraftThatLacksWhatIsAskedForIsNotSent(t *testing.T) {
+	w := newWorld(t)
+	c := lease()
+	c.OTP = new(false)
+	_, err := w.sender().Draft(t.Context(), "k", c)
+	require.NoError(t, err)
+	c.OTP, c.Sequential, c.Expires = new(true), true, time.Now().Add(time.Hour)
+	_, err = w.sender().Send(t.Context(), "k", c)
+	require.ErrorIs(t, err, send.ErrKeyReused)
+	require.ErrorContains(t, err, "no one-time code and no order of signing and no expiry")
+	assert.Zero(t, w.srv.Calls()["sendEnvelope"])
+}
+
+func TestADraftPastItsExpirySaysWhatToDo(t *testing.T) {
+	w := newWorld(t)
+	c := lease()
+	c.Expires = time.Now().Add(time.Hour)
+	_, err := w.sender().Draft(t.Context(), "k", c)
+	require.NoError(t, err)
+	w.srv.Advance(2 * time.Hour)
+	_, err = w.sender().Resume(t.Context(), "k")
+	assert.ErrorContains(t, err, "cancel it, and send the contract under a new key")
+}

@@ -26,8 +26,10 @@ var (
 	}
 	someAddress = regexp.MustCompile(`\S@\S+\.\S`)
 
-	doubleQuoted = regexp.MustCompile(`^"((?:[^"\\]|\\.)*)"$`)
-	escaped      = regexp.MustCompile(`\\(.)`)
+	doubleQuoted = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"`)
+	// allQuoted is a name with nothing outside quotes but a comment. In Ana "Nita" Ruiz they are meant.
+	allQuoted = regexp.MustCompile(`^(?:` + doubleQuoted.String() + ` ?)+(?:\([^"]*\))?$`)
+	escaped   = regexp.MustCompile(`\\(.)`)
 	// otherQuoted allows an apostrophe inside a word, as in 'Nora O'Brien'.
 	otherQuoted = regexp.MustCompile(`^['‘]((?:[^'’]|['’]\pL)*)['’]$|^“([^“”]*)”$`)
 	// wrappedAddress is an address with what mail programs and web pages put around it.
@@ -72,10 +74,12 @@ func tidyName(typed string) (string, error) {
 	}
 	for {
 		name = strings.Join(strings.Fields(trim(name)), " ")
-		if m := doubleQuoted.FindStringSubmatch(name); m != nil {
-			name = escaped.ReplaceAllString(m[1], "$1")
+		if allQuoted.MatchString(name) {
+			name = escaped.ReplaceAllString(doubleQuoted.ReplaceAllString(name, "$1"), "$1")
 		} else if m := otherQuoted.FindStringSubmatch(name); m != nil {
 			name = m[1] + m[2]
+		} else if strings.Contains(name, "?") {
+			return name, fmt.Errorf("%q has a question mark, which is what another encoding leaves of a letter that it lacks", name)
 		} else {
 			return tidyLine(name)
 		}

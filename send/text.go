@@ -2,11 +2,13 @@ package send
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -34,6 +36,12 @@ func trim(text string) string {
 func checkEncoding(text string) error {
 	if strings.ContainsRune(text, utf8.RuneError) { // which also finds bytes that are not UTF-8
 		return errors.New("it is not UTF-8, or lost a letter in another encoding: type it again")
+	}
+	// UTF-8 that was once read as Windows-1252 has "Ã±" for "ñ", and turns back into UTF-8.
+	if strings.ContainsAny(text, "ÂÃÄÅÐâ") {
+		if meant, err := charmap.Windows1252.NewEncoder().String(text); err == nil && utf8.ValidString(meant) {
+			return fmt.Errorf("%q was garbled by another encoding, and seems to mean %q", text, meant)
+		}
 	}
 	return nil
 }
