@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -17,11 +16,12 @@ import (
 
 type batch struct {
 	sendingFlags
-	worksheet string
-	yes       bool
+	worksheet  string
+	yes, again bool
 
 	account *account // nil in a dry run with no credentials
 	rows    []*batchRow
+	earlier earlierKeys
 }
 
 func batchCommand() *cobra.Command {
@@ -47,6 +47,7 @@ Paths are relative to the sheet.`, sheet.MaxRows, strings.Replace(columnHelp, ",
 	}
 	cmd.Flags().BoolVarP(&b.yes, "yes", "y", false, "do not ask before billing")
 	cmd.Flags().StringVar(&b.worksheet, "worksheet", "", "the worksheet's `NAME`, if several hold a table")
+	cmd.Flags().BoolVar(&b.again, "again", false, "also send contracts that an earlier sheet sent under other keys")
 	b.register(cmd)
 	return cmd
 }
@@ -55,30 +56,41 @@ func (b *batch) run(ctx context.Context, cmd *cobra.Command, path string) (err e
 	if b.rows, err = interruptible(ctx, func() ([]*batchRow, error) { return readBatch(path, b.worksheet) }); err != nil {
 		return fmt.Errorf("nothing was sent:\n%w", err)
 	}
-	if b.dryRun && os.Getenv("BBSIGN_CLIENT_ID") == "" {
-		note(cmd, "BBSIGN_CLIENT_ID is not set, so workspaces and what was sent before are not checked.")
-	} else if b.account, err = b.open(ctx); err != nil {
-		return err
+	if !b.offline(cmd) {
+		if b.account, err = b.open(ctx); err != nil {
+			return err
+		}
+		if b.earlier, err = b.account.readEarlierKeys(); err != nil {
+			return err
+		}
 	}
 	if err := b.check(ctx); err != nil {
 		return fmt.Errorf("nothing was sent:\n%w", err)
 	}
-	before := b.count(rowSentBefore)
-	billed := len(b.rows) - before
-	note(cmd, fmt.Sprintf("This bills %s. Of the sheet's %s, %d had one already.", count(billed, "envelope"), count(len(b.rows), "row"), before))
+	// Pending rows go last, since they may wait minutes for a lost create.
+	work := slices.Concat(b.with(rowDraft), b.with(rowNotSent), b.with(rowPending))
+	drafts := len(b.with(rowDraft))
+	plan := "This bills " + count(len(work)-drafts, "envelope")
+	if drafts > 0 {
+		plan += ", and sends " + count(drafts, "draft") + " that an earlier run left"
+	}
+	note(cmd, fmt.Sprintf("%s. Of the sheet's %s, %d had one already.", plan, count(len(b.rows), "row"), len(b.rows)-len(work)+drafts))
 	if b.dryRun {
 		return b.show(cmd)
 	}
-	if billed > 0 && !b.yes {
+	if len(work) > 0 && !b.yes {
 		if err := askToSend(ctx, cmd); err != nil {
 			return err
 		}
 	}
-	stopped := sendRows(ctx, b.account.sender, b.rows)
-	sent, before := b.count(rowSent), b.count(rowSentBefore)
+	if err := b.account.noteKeys(b.with(rowNotSent)); err != nil {
+		return err
+	}
+	stopped := sendRows(ctx, b.account.sender, work)
 	err = b.show(cmd)
-	note(cmd, fmt.Sprintf("%d sent, %d sent before.", sent, before))
-	if left := len(b.rows) - sent - before; left > 0 {
+	sent, before, cancelled := len(b.with(rowSent)), len(b.with(rowSentBefore)), len(b.with(rowCancelled))
+	note(cmd, fmt.Sprintf("%d sent, %d sent before, %d cancelled.", sent, before, cancelled))
+	if left := len(b.rows) - sent - before - cancelled; left > 0 {
 		err = errors.Join(err, stopped, fmt.Errorf("%s left", count(left, "row")))
 	}
 	if err != nil {
@@ -99,19 +111,15 @@ func askToSend(ctx context.Context, cmd *cobra.Command) error {
 	return nil
 }
 
-func (b *batch) count(result rowResult) (n int) {
-	for _, r := range b.rows {
-		if r.Result == result {
-			n++
-		}
-	}
-	return n
+func (b *batch) with(result rowResult) []*batchRow {
+	return slices.DeleteFunc(slices.Clone(b.rows), func(r *batchRow) bool { return r.Result != result })
 }
 
 func (b *batch) show(cmd *cobra.Command) error {
-	table := [][]string{row("ROW", "KEY", "RESULT", "ID", "STATUS")}
+	table := [][]string{row("ROW", "KEY", "RESULT", "ID", "STATUS", "NOTE")}
 	for _, r := range b.rows {
-		table = append(table, row(fmt.Sprint(r.Row), r.Key, string(r.Result), cmp.Or(r.ID, "-"), cmp.Or(r.Error, string(r.Status), "-")))
+		table = append(table, row(fmt.Sprint(r.Row), r.Key, string(r.Result), cmp.Or(r.ID, "-"), cmp.Or(string(r.Status), "-"),
+			cmp.Or(strings.ReplaceAll(r.Error, "\n", "; "), r.Note, "-")))
 	}
 	return show(cmd, b.rows, table...)
 }

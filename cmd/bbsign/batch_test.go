@@ -72,7 +72,7 @@ a,,missing.pdf,Ana,ana@example,Luis,,,,03/04/2077,perhaps,Nowhere
 `, "--yes")...)
 	for _, want := range []string{
 		`row 3, column key: "a" is also the key of row 2`, "row 3, column title: it is empty", "row 3, column file: ", "missing.pdf",
-		"row 3, column signer1_email: ", "row 3, column signer2_email: it is empty", `row 3, column expires: "03/04/2077" is ambiguous`,
+		"row 3, column signer1_email: ", "row 3, column signer2_email: it is empty", `row 3, column expires: "03/04/2077" has its year last`,
 		"row 3, column otp: ", "row 3, column workspace: ", "row 5, column key: it is empty", "row 5, column title: #N/A",
 		"row 5, column file: there is no file", "row 5, column signer1_name: there is no signer", "row 5, column expires: 2020",
 		"row 6, column key: 1.23E+15", "row 6, column signer3_name: signer2 is empty", `row 6, column 13: "stray"`,
@@ -114,8 +114,10 @@ func TestBatchBillsNothingTwiceFromACopyOfTheSheet(t *testing.T) {
 		assert.Equal(t, []string{first[i].ID, "sent before"}, []string{r.ID, r.Result})
 	}
 	assert.Contains(t, s.fails(s.batch(strings.Replace(leaseRows(5), "Tenant 1", "Another", 1), "--yes")...), "row 3, column key: send: envelope "+first[1].ID)
-	assert.Contains(t, s.fails(s.batch(strings.ReplaceAll(leaseRows(4), "\n00", "\n"), "--yes")...), "row 5, column key: this contract was sent under the key 003")
+	assert.Contains(t, s.fails(s.batch(strings.ReplaceAll(leaseRows(4), "\n00", "\n"), "--yes")...), "row 5, column key: this contract was sent under the key \"003\"")
 	assert.EqualValues(t, 4, s.envelopeStats().Total)
+	s.ok(s.batch(strings.Replace(leaseRows(4), "003", "Mar-27", 1), "--yes", "--again")...)
+	assert.EqualValues(t, 5, s.envelopeStats().Total)
 }
 
 func TestBatchReadsASheetAsPeopleSaveIt(t *testing.T) {
@@ -129,7 +131,7 @@ func TestBatchReadsASheetAsPeopleSaveIt(t *testing.T) {
 	}
 	assert.Equal(t,
 		read(batchHeader+",expires\n007,Lease,lease.pdf,Luis Peña,luis@example.com,2077-03-04\n"),
-		read("\ufeffLeases, March;;\r\n\r\nKey;TITLE ;File 1;Signer1 Name;Signer 1 E-mail;Expires;\r\n;;;;;\r\n"+
+		read("\ufeffLeases, March;;\r\n\r\nKey;TITLE ;File 1;Signer1 Name;Signer 1 E-mail;Expires;OTP\r\n;;;;;;FALSE\r\n"+
 			"=\"007\"; Lease;lease.pdf;'Luis Peña';luis@example.com\u00a0;2077-03-04 00:00:00;\r\n;;;\r\n"))
 }
 
@@ -142,7 +144,7 @@ func TestBatchStopsAtAQuotaAndCarriesOnLater(t *testing.T) {
 	assert.Contains(t, out, "QUOTA_EXCEEDED")
 	assert.Contains(t, out, "100 rows left")
 	tried := s.srv.Calls()["createEnvelope"]
-	assert.LessOrEqual(t, tried, 32)
+	assert.LessOrEqual(t, tried, 64)
 
 	for range 100 - tried { // use up the faults
 		_, err := s.srv.Client().CreateEnvelope(t.Context(), client.CreateEnvelopeRequest{})
@@ -155,10 +157,10 @@ func TestBatchStopsAtAQuotaAndCarriesOnLater(t *testing.T) {
 
 func TestBatchGoesOnPastARowThatIsRefused(t *testing.T) {
 	s := newShell(t)
-	sheet := strings.Replace(leaseRows(40), "email\n", "email,label:unknown\nbad,Lease,lease.pdf,Ana,ana@example.com,x\n", 1)
+	sheet := strings.Replace(leaseRows(80), "email\n", "email,label:unknown\nbad,Lease,lease.pdf,Ana,ana@example.com,x\n", 1)
 	stdout, _ := s.start(s.batch(sheet, "--yes", "--json")...).exits(1)
 	assert.Contains(t, decode[[]batchRow](t, stdout)[0].Error, "VALIDATION_FAILED")
-	assert.EqualValues(t, 40, s.envelopeStats().Sent)
+	assert.EqualValues(t, 80, s.envelopeStats().Sent)
 }
 
 func TestBatchStaysUnderTheCapOnUnattachedUploads(t *testing.T) {
@@ -196,4 +198,24 @@ func TestAKilledBatchIsFinishedByTheNextRun(t *testing.T) {
 	p.exits(-1)
 	s.ok(s.batch(leaseRows(5), "--yes")...)
 	assert.Equal(t, &client.EnvelopeStats{Total: 5, Sent: 5}, s.envelopeStats())
+}
+
+func TestBatchTellsADraftAndACancelledEnvelopeFromOneThatWasSent(t *testing.T) {
+	s := newShell(t)
+	s.srv.FailNext("sendEnvelope", overQuota)
+	s.fails(s.batch(leaseRows(1), "--yes")...)
+	result := func(flag string) string {
+		return decode[[]batchRow](t, s.ok(s.batch(leaseRows(1), flag, "--json")...))[0].Result
+	}
+	assert.Equal(t, "draft", result("--dry-run"))
+	assert.Contains(t, s.fails(s.batch(leaseRows(1))...), "sends 1 draft")
+	assert.Equal(t, "sent", result("--yes"))
+	s.ok("envelopes", "cancel", s.onlyEnvelope().ID)
+	assert.Regexp(t, "cancelled .* new key", s.ok(s.batch(leaseRows(1))...))
+}
+
+func TestAGatewaysRefusalOfOneFileDoesNotStopTheBatch(t *testing.T) {
+	s := newShell(t)
+	s.srv.FailNext("uploadDocument", client.Error{StatusCode: http.StatusRequestEntityTooLarge})
+	assert.Contains(t, s.fails(s.batch(leaseRows(80), "--yes")...), "1 row left")
 }

@@ -4,27 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/binary-bridges-co/bb-sign-go/send"
 )
 
-// check reports every fault of every row, and notes which rows were sent before.
+// check reports every fault of every row, and notes what became of those that have an envelope.
 func (b *batch) check(ctx context.Context) error {
 	keys := map[string]bool{}
 	for _, r := range b.rows {
 		keys[r.Key] = true
 	}
-	var checks errgroup.Group
-	checks.SetLimit(runtime.GOMAXPROCS(0))
+	checks, ctx := errgroup.WithContext(ctx)
+	checks.SetLimit(rowsAtOnce)
 	for _, r := range b.rows {
 		checks.Go(func() error {
 			if ctx.Err() == nil {
 				id, err := withContract(r.order, func(c send.Contract) (string, error) { return b.checkRow(ctx, r, c, keys) })
-				r.ID, r.faults = id, append(r.faults, err)
+				if r.faults = append(r.faults, err); id != "" {
+					return r.lookUp(ctx, b.account.sender)
+				}
 			}
 			return context.Cause(ctx)
 		})
@@ -66,28 +66,30 @@ func (b *batch) checkRow(ctx context.Context, r *batchRow, c send.Contract, keys
 		r.fault("key", err)
 	case err != nil:
 		return "", err
-	case id != "":
-		r.Result = rowSentBefore
-	default:
-		r.fault("key", b.account.checkLostZeros(ctx, r.Key, c, keys))
+	case id == "":
+		if r.digest, err = contractDigest(c); err != nil || b.again {
+			return "", err
+		}
+		for _, key := range b.earlier.of(r.digest) {
+			if keys[key] {
+				continue
+			}
+			if id, err := b.account.sender.Check(ctx, key, c); id != "" && err == nil || errors.Is(err, send.ErrPending) {
+				r.fault("key", fmt.Errorf("this contract was sent under the key %q, which a spreadsheet may have rewritten: "+
+					"put that back, or pass --again to bill another envelope", key))
+				break
+			}
+		}
 	}
 	return id, nil
 }
 
-// checkLostZeros refuses the key 7 if its contract was sent as 007, a key that the sheet no
-// longer has. A spreadsheet does that to a CSV file that it opens and saves.
-func (a *account) checkLostZeros(ctx context.Context, key string, c send.Contract, keys map[string]bool) error {
-	const widest = 12 // a longer number is also rounded, which shows
-	if strings.Trim(key, "0123456789") != "" {
+// lookUp notes the state of a row's envelope. It returns only a failure that any row would meet.
+func (r *batchRow) lookUp(ctx context.Context, sender *send.Sender) error {
+	e, err := sender.Find(ctx, r.Key)
+	r.conclude(rowSentBefore, e, err)
+	if err == nil || concernsOneRow(err) {
 		return nil
 	}
-	for padded := "0" + key; len(padded) <= widest; padded = "0" + padded {
-		if keys[padded] || !a.knows(ctx, padded) {
-			continue
-		}
-		if _, err := a.sender.Check(ctx, padded, c); err == nil || errors.Is(err, send.ErrPending) {
-			return fmt.Errorf("this contract was sent under the key %s, and a spreadsheet seems to have dropped its zeros: put them back", padded)
-		}
-	}
-	return nil
+	return err
 }

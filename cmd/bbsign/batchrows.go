@@ -22,11 +22,13 @@ type batchRow struct {
 	Result  rowResult                     `json:"result"`
 	ID      string                        `json:"id,omitzero"`
 	Status  events.EnvelopeStatus         `json:"status,omitzero"`
+	Note    string                        `json:"note,omitzero"`
 	Error   string                        `json:"error,omitzero"`
 	Request *client.CreateEnvelopeRequest `json:"request,omitzero"` // in a dry run
 
 	order     *order
 	workspace string
+	digest    []byte // of its contract, if its key is new
 	faults    []error
 }
 
@@ -36,6 +38,8 @@ const (
 	rowNotSent    rowResult = "not sent"
 	rowSent       rowResult = "sent"
 	rowSentBefore rowResult = "sent before"
+	rowCancelled  rowResult = "cancelled"
+	rowDraft      rowResult = "draft"   // billed, but not sent
 	rowPending    rowResult = "pending" // a create had no answer
 	rowFailed     rowResult = "failed"
 )
@@ -74,6 +78,9 @@ func readBatch(path, worksheet string) ([]*batchRow, error) {
 	var rows []*batchRow
 	firstWith := map[string]int{}
 	for _, cells := range table.Rows {
+		if isUnused(cells, columns) {
+			continue
+		}
 		r := readRow(cells, columns, filepath.Dir(path))
 		if first := firstWith[r.Key]; first == 0 {
 			firstWith[r.Key] = r.Row
@@ -83,6 +90,16 @@ func readBatch(path, worksheet string) ([]*batchRow, error) {
 		rows = append(rows, r)
 	}
 	return rows, nil
+}
+
+// isUnused finds a row that holds only check boxes, which people fill down a whole column.
+func isUnused(source sheet.Row, columns columns) bool {
+	for i, cell := range source.Cells {
+		if cell.Text != "" && (i >= len(columns.names) || columns.names[i] != "sequential" && columns.names[i] != "otp") {
+			return false
+		}
+	}
+	return true
 }
 
 var (

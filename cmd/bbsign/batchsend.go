@@ -12,11 +12,12 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/send"
 )
 
 const (
-	rowsAtOnce = 32
+	rowsAtOnce = 64
 	// uploadShare is the most that rows under way may upload, and also the most that failed
 	// rows may leave behind. Both together stay under bb-sign's allowance.
 	uploadShare = send.MaxUnattachedBytes * 2 / 5
@@ -41,7 +42,7 @@ func sendRows(ctx context.Context, sender *send.Sender, rows []*batchRow) error 
 	)
 	defer bar.clear()
 	bar.show(0, len(rows))
-	for _, r := range pendingLast(rows) {
+	for _, r := range rows {
 		var size int64
 		if r.ID == "" {
 			size = r.order.size()
@@ -52,7 +53,7 @@ func sendRows(ctx context.Context, sender *send.Sender, rows []*batchRow) error 
 		}
 		work.Go(func() {
 			defer room.Release(weight)
-			err := r.send(underWay, sender)
+			goOn, err := r.send(underWay, sender)
 			mu.Lock()
 			defer mu.Unlock()
 			done++
@@ -60,7 +61,7 @@ func sendRows(ctx context.Context, sender *send.Sender, rows []*batchRow) error 
 			if err != nil && r.ID == "" {
 				abandoned += size
 			}
-			if err != nil && (!concernsOneRow(err) || abandoned > uploadShare) {
+			if err != nil && (!goOn || abandoned > uploadShare) {
 				stop(fmt.Errorf("stopped at row %d: %w", r.Row, err))
 			}
 		})
@@ -69,42 +70,47 @@ func sendRows(ctx context.Context, sender *send.Sender, rows []*batchRow) error 
 	return context.Cause(starting)
 }
 
-// pendingLast keeps rows that may wait minutes for a lost create from holding up the rest.
-func pendingLast(rows []*batchRow) []*batchRow {
-	var first, last []*batchRow
-	for _, r := range rows {
-		if r.Result == rowPending {
-			last = append(last, r)
-		} else {
-			first = append(first, r)
-		}
-	}
-	return append(first, last...)
+// send also reports whether the next rows are worth trying.
+func (r *batchRow) send(ctx context.Context, sender *send.Sender) (goOn bool, _ error) {
+	e, err := withContract(r.order, func(c send.Contract) (*client.Envelope, error) {
+		e, err := sender.Send(ctx, r.Key, c)
+		goOn = err == nil || concernsOneRow(err)
+		return e, err
+	})
+	r.conclude(rowSent, e, err)
+	return goOn, err
 }
 
-func (r *batchRow) send(ctx context.Context, sender *send.Sender) error {
-	e, err := withContract(r.order, func(c send.Contract) (*client.Envelope, error) { return sender.Send(ctx, r.Key, c) })
-	if err == nil {
-		if r.ID == "" {
-			r.Result = rowSent
-		}
-		r.ID, r.Status = e.ID, e.Status
-		return nil
-	}
-	r.Result, r.Error = rowFailed, err.Error()
-	if errors.Is(err, send.ErrPending) {
+// conclude gives the row its result, which is ifSent for an envelope that went to its signers.
+func (r *batchRow) conclude(ifSent rowResult, e *client.Envelope, err error) {
+	switch {
+	case errors.Is(err, send.ErrPending):
 		r.Result = rowPending
+	case err != nil:
+		r.Result = rowFailed
+	case e.Status == events.EnvelopeStatusDraft:
+		r.Result = rowDraft
+	case e.Status == events.EnvelopeStatusCancelled:
+		r.Result = rowCancelled
+	default:
+		r.Result = ifSent
 	}
+	if err == nil {
+		r.ID, r.Status, r.Note = e.ID, e.Status, remark(e, r.order.contract)
+		return
+	}
+	r.Error = err.Error()
 	if billed, ok := errors.AsType[*send.EnvelopeError](err); ok {
 		r.ID = billed.EnvelopeID
 	}
-	return err
 }
 
 // concernsOneRow tells a refusal of what a row holds from a quota, a credential or an outage.
 func concernsOneRow(err error) bool {
-	refusal, ok := errors.AsType[*client.Error](err)
-	return ok && refusal.Code != "" && slices.Contains([]int{
-		http.StatusBadRequest, http.StatusNotFound, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
-	}, refusal.StatusCode)
+	if refusal, ok := errors.AsType[*client.Error](err); ok && !errors.Is(err, client.ErrUnauthorized) {
+		return errors.Is(err, client.ErrNotFound) || slices.Contains([]int{
+			http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+		}, refusal.StatusCode)
+	}
+	return errors.Is(err, send.ErrKeyReused) || errors.Is(err, client.ErrInvalidArgument)
 }

@@ -19,7 +19,7 @@ const (
 
 var (
 	dateLayouts = []string{"2006-1-2", "2006/1/2", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"}
-	timeLayouts = []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04"}
+	timeLayouts = []string{"2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04"}
 	// yearLast is a date such as 03/04/2027, which is in March or in April by country.
 	yearLast = regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.]\d\d`)
 )
@@ -40,8 +40,14 @@ func parseMoment(typed string, edge dayEdge) (*time.Time, error) {
 	if text == "" {
 		return nil, nil
 	}
+	if t, err := time.Parse(time.RFC3339, strings.Replace(text, " ", "T", 1)); err == nil {
+		return &t, nil
+	}
 	for _, layout := range timeLayouts {
 		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			if wall, _ := time.Parse(layout, text); wall.Format(time.DateTime) != t.Format(time.DateTime) {
+				return nil, fmt.Errorf("%q is skipped here, when the clocks go forward", typed)
+			}
 			return &t, nil
 		}
 	}
@@ -53,7 +59,7 @@ func parseMoment(typed string, edge dayEdge) (*time.Time, error) {
 		}
 	}
 	if yearLast.MatchString(text) {
-		return nil, fmt.Errorf("%q is ambiguous, since countries order the day and the month differently: write it as 2027-03-31", typed)
+		return nil, fmt.Errorf("%q has its year last, a form that countries read differently: write it as 2027-03-31", typed)
 	}
 	return nil, fmt.Errorf("%q is not a date: write it as 2027-03-31 or 2027-03-31T17:00:00-05:00", typed)
 }

@@ -134,7 +134,7 @@ func showAwaited(cmd *cobra.Command, signers []awaitedSigner) error {
 		table = append(table, row(s.EnvelopeID, waiting, string(s.Status), s.Name+" <"+s.Email+">", s.Title))
 	}
 	if marked {
-		defer note(cmd, "* Older than 72 hours: unless it was sent with longer links, they have run out. Cancel it, and send it again.")
+		defer note(cmd, "* Older than 72 hours: unless it was sent with longer links, they have run out. Cancel it, and send it under a new key.")
 	}
 	return show(cmd, signers, table...)
 }

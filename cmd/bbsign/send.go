@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"time"
@@ -15,9 +16,6 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/send"
 )
-
-// transfersAtOnce is how many files of an envelope are downloaded together.
-const transfersAtOnce = 4
 
 type sending struct {
 	sendingFlags
@@ -76,7 +74,7 @@ after it has succeeded.`,
 func (s *sending) run(ctx context.Context, cmd *cobra.Command, paths []string) error {
 	o, badFlags := s.order(cmd, paths)
 	req, badContract := withContract(o, func(c send.Contract) (client.CreateEnvelopeRequest, error) {
-		if s.key != "" && !s.dryRun {
+		if s.key != "" && c.Expires.Before(time.Now()) {
 			c.Expires = time.Time{} // one in the past is right if the key was sent, which the ledger knows
 		}
 		return c.Preview()
@@ -84,8 +82,9 @@ func (s *sending) run(ctx context.Context, cmd *cobra.Command, paths []string) e
 	if err := errors.Join(badFlags, badContract); err != nil {
 		return fmt.Errorf("nothing was sent:\n%w", err)
 	}
-	if s.dryRun {
-		return show(cmd, req, row(fmt.Sprintf("Would send %q, with %s, to %s.", req.Title, count(len(paths), "file"), count(len(req.Signers), "signer"))))
+	would := fmt.Sprintf("Would send %q, with %s, to %s.", req.Title, count(len(paths), "file"), count(len(req.Signers), "signer"))
+	if s.dryRun && s.key+s.workspace == "" || s.offline(cmd) {
+		return show(cmd, req, row(would))
 	}
 	a, err := s.open(ctx)
 	if err != nil {
@@ -94,6 +93,22 @@ func (s *sending) run(ctx context.Context, cmd *cobra.Command, paths []string) e
 	if o.contract.WorkspaceID, err = pickWorkspace(a.workspaces, s.workspace); err != nil {
 		return err
 	}
+	if !s.dryRun {
+		return s.send(ctx, cmd, a, o)
+	}
+	if s.key != "" {
+		id, err := withContract(o, func(c send.Contract) (string, error) { return a.sender.Check(ctx, parseKey(s.key), c) })
+		if err != nil {
+			return err
+		} else if id != "" {
+			would = "Would bill nothing: the key has the envelope " + id + "."
+		}
+	}
+	req.WorkspaceID = o.contract.WorkspaceID
+	return show(cmd, req, row(would))
+}
+
+func (s *sending) send(ctx context.Context, cmd *cobra.Command, a *account, o *order) error {
 	key, release := parseKey(s.key), func() error { return nil }
 	e, err := withContract(o, func(c send.Contract) (_ *client.Envelope, err error) {
 		if key == "" {
@@ -109,8 +124,17 @@ func (s *sending) run(ctx context.Context, cmd *cobra.Command, paths []string) e
 	if err != nil {
 		return explainUnsent(ctx, a.sender, key, err)
 	}
+	if s.key == "" && isVoid(e) { // an earlier run's, which is no longer worth finishing
+		if err := release(); err != nil {
+			return err
+		}
+		return s.send(ctx, cmd, a, o)
+	}
 	if err := showStatus(cmd, e.ID, e.Status); err != nil {
 		return err
+	}
+	if text := remark(e, o.contract); text != "" {
+		note(cmd, "An earlier run made it, and "+text+".")
 	}
 	return release()
 }
@@ -167,10 +191,11 @@ func explainUnsent(ctx context.Context, sender *send.Sender, key string, err err
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
 		defer cancel()
 		if e, unknown := sender.Find(ctx, key); unknown == nil {
-			err = fmt.Errorf("%w\nEnvelope %s was created", err, e.ID)
+			err = fmt.Errorf("stopped after envelope %s was created", e.ID)
 		}
 	}
-	if errors.Is(err, send.ErrKeyReused) || !billed && !pending {
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.StatusCode == http.StatusUnprocessableEntity ||
+		errors.Is(err, send.ErrKeyReused) || !billed && !pending {
 		return err
 	}
 	return fmt.Errorf("%w\nRun the same command again to finish: it bills no second envelope", err)

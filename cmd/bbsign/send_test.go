@@ -94,7 +94,8 @@ func TestADayEndsAtItsLastMomentWhenTheClocksChange(t *testing.T) {
 		req := decode[client.CreateEnvelopeRequest](t, s.with("TZ="+tc.zone).ok(s.lease("--expires", tc.typed, "--dry-run", "--json")...))
 		assert.Equal(t, tc.want, req.ExpiresAt.Format(time.RFC3339), tc.zone)
 	}
-	assert.Contains(t, s.fails(s.lease("--expires", "03/04/2077")...), "ambiguous")
+	assert.Contains(t, s.fails(s.lease("--expires", "03/04/2077")...), "year last")
+	assert.Contains(t, s.with("TZ=America/Santiago").fails(s.lease("--expires", "2077-09-05T00:30")...), "the clocks go forward")
 }
 
 func TestSendWithAKeySendsOnce(t *testing.T) {
@@ -185,4 +186,23 @@ func TestASignalDuringACreateLosesNoEnvelope(t *testing.T) {
 			assert.Equal(t, events.EnvelopeStatusSent, s.onlyEnvelope().Status)
 		})
 	}
+}
+
+func TestAFailedRunsDraftIsNotSentWithoutWhatWasAddedAndCanBeCancelled(t *testing.T) {
+	s := newShell(t)
+	s.srv.FailNext("sendEnvelope", overQuota)
+	s.fails(s.lease("--otp=false")...)
+	draft := s.onlyEnvelope().ID
+	assert.Contains(t, s.fails(s.lease("--otp")...), "no one-time code: cancel it")
+	s.ok("envelopes", "cancel", draft)
+	assert.NotContains(t, s.ok(s.lease("--otp")...), draft)
+	assert.Equal(t, &client.EnvelopeStats{Total: 2, Sent: 1, Cancelled: 1}, s.envelopeStats())
+}
+
+func TestADryRunChecksTheKeyAndTheWorkspace(t *testing.T) {
+	s := newShell(t)
+	s.ok(s.lease("--key", "k")...)
+	assert.Contains(t, s.ok(s.lease("--key", "k", "--dry-run")...), s.onlyEnvelope().ID)
+	assert.Contains(t, s.fails(s.lease("--key", "k", "--title", "Loan", "--dry-run")...), "another title")
+	assert.Contains(t, s.fails(s.lease("--workspace", "nope", "--dry-run")...), "no workspace")
 }

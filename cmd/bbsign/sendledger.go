@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/internal/wholefile"
 	"github.com/binary-bridges-co/bb-sign-go/send"
 )
@@ -35,6 +37,15 @@ func (f *sendingFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "only check, and send nothing")
 	f.api = connectorFlags(cmd)
 	jsonFlag(cmd)
+}
+
+// offline reports a dry run with no credentials, and says what that cannot check.
+func (f *sendingFlags) offline(cmd *cobra.Command) bool {
+	if !f.dryRun || os.Getenv("BBSIGN_CLIENT_ID") != "" {
+		return false
+	}
+	note(cmd, "BBSIGN_CLIENT_ID is not set, so workspaces and what was sent before are not checked.")
+	return true
 }
 
 // An account is where a command sends, and where it records that.
@@ -72,36 +83,66 @@ func defaultLedger(workspaces []client.WorkspaceSummary) (string, error) {
 	return filepath.Join(home, ".bbsign", "ledger", workspaces[0].OrgID), err
 }
 
-// knows reports whether the ledger has a record of the key, which reads no contract's files.
-func (a *account) knows(ctx context.Context, key string) bool {
-	_, version, _ := send.Dir(a.ledger).Read(ctx, fmt.Sprintf("%x", sha256.Sum256([]byte(key))))
-	return version > 0
-}
-
-// borrowKey returns a key for a contract that was given none. It is the same at every run
-// until release is called, so that repeating a command that failed finishes its work.
-func (a *account) borrowKey(c send.Contract) (key string, release func() error, err error) {
+// contractDigest stands for a contract's title, signers and files.
+func contractDigest(c send.Contract) ([]byte, error) {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %#v %q", c.Title, c.Signers, c.WorkspaceID)
+	fmt.Fprintf(hash, "%q", c.Title)
+	for _, s := range c.Signers {
+		fmt.Fprintf(hash, "%q%q", s.Name, strings.ToLower(s.Email))
+	}
 	for _, f := range c.Files {
 		if _, err := io.Copy(hash, f.Content); err != nil {
-			return "", nil, err
+			return nil, err
 		}
 	}
-	name := filepath.Join(a.ledger, "unfinished", hex.EncodeToString(hash.Sum(nil)))
+	return hash.Sum(nil), nil
+}
+
+// keepInLedger writes a file of the command's own, unless its name is taken.
+func keepInLedger(name string, content []byte) error {
 	draft, err := wholefile.New(filepath.Dir(name))
 	if err != nil {
-		return "", nil, fmt.Errorf("%w: name a folder that can be written to with --ledger", err)
+		return fmt.Errorf("%w: name a folder that can be written to with --ledger", err)
 	}
 	defer draft.Discard()
-	if _, err := draft.WriteString(rand.Text()); err != nil {
+	if _, err := draft.Write(content); err != nil {
+		return err
+	}
+	if err := draft.Claim(name); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// borrowKey makes up a key for a contract that was given none. It is the same at every run
+// until release is called, so that repeating a command that failed finishes its work.
+func (a *account) borrowKey(c send.Contract) (key string, release func() error, err error) {
+	digest, err := contractDigest(c)
+	if err != nil {
 		return "", nil, err
 	}
-	if err := draft.Keep(name); err != nil && !errors.Is(err, fs.ErrExist) {
+	name := filepath.Join(a.ledger, "unfinished", hex.EncodeToString(digest))
+	if err := keepInLedger(name, []byte(rand.Text())); err != nil {
 		return "", nil, err
 	}
 	kept, err := os.ReadFile(name)
 	return string(kept), func() error { return wholefile.Remove(name) }, err
+}
+
+// isVoid reports whether nobody can sign the envelope any more, though some had not.
+func isVoid(e *client.Envelope) bool {
+	return e.Status == events.EnvelopeStatusCancelled || e.Status == events.EnvelopeStatusExpired
+}
+
+// remark says how a key's envelope differs from what its sender now expects, if it does.
+func remark(e *client.Envelope, c send.Contract) string {
+	switch {
+	case isVoid(e):
+		return "it takes a new key to send it again"
+	case !c.Expires.IsZero() && (e.ExpiresAt == nil || e.ExpiresAt.Sub(c.Expires).Abs() > time.Minute):
+		return "it keeps the expiry that it was created with: " + localTime(e.ExpiresAt)
+	}
+	return ""
 }
 
 // stopGrace is how long a stopped command waits to learn what it has billed.

@@ -33,8 +33,9 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 
 func TestWhatCannotBeReadNamesTheCause(t *testing.T) {
 	for want, text := range map[string]string{
-		"row 2 is not UTF-8":            "key,name\n1,Pe\xf1a\n",
-		"row 2, column 2: a quote":      "key,name\n1,\"Ana\n2,Luis\n",
+		"line 2 is not UTF-8":           "key,name\n1,Pe\xf1a\n",
+		"line 3: a value starts":        "key,name\n1,A\n2,\"Big\" lease\n",
+		"line 2: a value starts":        "key,name\n1,\"Ana\n2,Luis\n",
 		"no header":                     "1,Ana\n",
 		"xls file":                      "\xd0\xcf\x11\xe0",
 		"cannot be read as xlsx":        "PK\x03\x04",
@@ -101,4 +102,33 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestALineBreakInACellStartsNoRow(t *testing.T) {
+	table, err := sheet.Read(strings.NewReader("key,title\n1,\"Lease\nFlat 4B, High St, London\"\n\n2,Loan\n"), "", isHeader)
+	require.NoError(t, err)
+	assert.Equal(t, []int{2, 4}, []int{table.Rows[0].Number, table.Rows[1].Number})
+}
+
+func TestAMergedCellBelongsToEachOfItsRows(t *testing.T) {
+	book := excelize.NewFile()
+	require.NoError(t, book.SetSheetCol("Sheet1", "A1", &[]string{"key", "a", "b", "c"}))
+	require.NoError(t, book.SetSheetCol("Sheet1", "B1", &[]string{"landlord", "Ana"}))
+	require.NoError(t, book.MergeCell("Sheet1", "B2", "B3"))
+	table, err := sheet.Read(saved(t, book), "", isHeader)
+	require.NoError(t, err)
+	assert.Equal(t, []sheet.Cell{{Text: "b"}, {Text: "Ana"}}, table.Rows[1].Cells)
+	assert.Equal(t, []sheet.Cell{{Text: "c"}}, table.Rows[2].Cells)
+}
+
+func TestAFormulaWithNoStoredResultIsNotTakenForEmpty(t *testing.T) {
+	book := excelize.NewFile()
+	require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]string{"key", "name"}))
+	require.NoError(t, book.SetCellStr("Sheet1", "A2", "a"))
+	require.NoError(t, book.SetCellFormula("Sheet1", "B2", `IF(A2="a","","Ana")`))
+	_, err := sheet.Read(saved(t, book), "", isHeader)
+	require.NoError(t, err)
+	require.NoError(t, book.SetCellStr("Sheet1", "A2", "b"))
+	_, err = sheet.Read(saved(t, book), "", isHeader)
+	assert.ErrorContains(t, err, "cell B2 has a formula with no stored result")
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,7 +17,10 @@ import (
 const maxUnpacked = 128 << 20
 
 func readWorkbook(data []byte, worksheet string, isHeader func([]Cell) bool) (*Table, error) {
-	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
+		UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked,
+		ShortDatePattern: "yyyy-mm-dd", // for a date that each computer shows in its own country's way
+	})
 	if err == nil && book.SheetCount == 0 {
 		err = errors.New("it has no worksheet")
 	}
@@ -59,7 +63,7 @@ func readWorksheet(book *excelize.File, name string, isHeader func([]Cell) bool)
 		return nil, err
 	}
 	from1904 := properties.Date1904 != nil && *properties.Date1904
-	b := builder{isHeader: isHeader}
+	b, blanks := builder{isHeader: isHeader}, blankChecker{book: book, worksheet: name}
 	for number := 1; shown.Next() && stored.Next(); number++ {
 		texts, err1 := shown.Columns()
 		values, err2 := stored.Columns(excelize.Options{RawCellValue: true})
@@ -69,6 +73,11 @@ func readWorksheet(book *excelize.File, name string, isHeader func([]Cell) bool)
 		cells := make([]Cell, len(texts))
 		for i, text := range texts {
 			cells[i].Text = text
+			if text == "" && b.table != nil && i < len(b.table.Header.Cells) {
+				if err := blanks.check(i+1, number); err != nil {
+					return nil, err
+				}
+			}
 			if i < len(values) && values[i] != text {
 				cells[i].Date = dateOf(values[i], text, from1904)
 			}
@@ -80,7 +89,63 @@ func readWorksheet(book *excelize.File, name string, isHeader func([]Cell) bool)
 	if err := shown.Error(); err != nil {
 		return nil, err
 	}
-	return b.finish()
+	table, err := b.finish()
+	if err != nil {
+		return nil, err
+	}
+	return table, fillMerged(book, name, table.Rows)
+}
+
+// fillMerged gives a cell that is merged over several rows to each of them.
+func fillMerged(book *excelize.File, worksheet string, rows []Row) error {
+	merged, err := book.GetMergeCells(worksheet, true)
+	if err != nil {
+		return err
+	}
+	for _, area := range merged {
+		column, top, err1 := excelize.CellNameToCoordinates(area.GetStartAxis())
+		_, bottom, err2 := excelize.CellNameToCoordinates(area.GetEndAxis())
+		if err := cmp.Or(err1, err2); err != nil {
+			return err
+		}
+		first, found := slices.BinarySearchFunc(rows, top, func(r Row, number int) int { return r.Number - number })
+		if !found || column > len(rows[first].Cells) {
+			continue
+		}
+		for i := first + 1; i < len(rows) && rows[i].Number <= bottom; i++ {
+			rows[i].Cells = append(rows[i].Cells, make([]Cell, max(column-len(rows[i].Cells), 0))...)
+			rows[i].Cells[column-1] = rows[first].Cells[column-1]
+		}
+	}
+	return nil
+}
+
+// A blankChecker finds formulas that look empty only because the program that wrote the
+// workbook did not work them out.
+type blankChecker struct {
+	book       *excelize.File
+	worksheet  string
+	calculated int
+}
+
+// maxCalculated is how many formulas are worked out, since each may search a whole worksheet.
+const maxCalculated = 100
+
+func (c *blankChecker) check(column, row int) error {
+	cell, _ := excelize.CoordinatesToCellName(column, row) // they come from the worksheet
+	if formula, err := c.book.GetCellFormula(c.worksheet, cell); formula == "" {
+		return err
+	}
+	// A spreadsheet gives a formula whose result is empty text this type, but so do some scripts.
+	kind, err := c.book.GetCellType(c.worksheet, cell)
+	var result string
+	if c.calculated++; c.calculated <= maxCalculated {
+		result, _ = c.book.CalcCellValue(c.worksheet, cell) // not every function is known
+	}
+	if kind != excelize.CellTypeFormula || result != "" && !strings.HasPrefix(result, "#") {
+		return fmt.Errorf("cell %s has a formula with no stored result: open the workbook in a spreadsheet, and save it", cell)
+	}
+	return err
 }
 
 // dateOf returns no text unless the value is a date, or a count of days that is not shown as a number.

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// earlierKeys are the keys that sheets have given to each contract. A spreadsheet rewrites
+// a key that looks like a number or a date, 007 as 7 or 4-1 as 04-Jan, and the row would
+// be billed again.
+//
+// A key may be a person's address, so each is encrypted with its contract's digest, and
+// listed under the hash of that digest.
+type earlierKeys map[string][][]byte
+
+func keysEntry(digest []byte) (name string, lock cipher.AEAD) {
+	block, _ := aes.NewCipher(digest) // a digest has the length of an AES-256 key
+	lock, _ = cipher.NewGCMWithRandomNonce(block)
+	return fmt.Sprintf("%x", sha256.Sum256(digest)), lock
+}
+
+func (e earlierKeys) of(digest []byte) (keys []string) {
+	name, lock := keysEntry(digest)
+	for _, sealed := range e[name] {
+		if key, err := lock.Open(nil, nil, sealed, nil); err == nil {
+			keys = append(keys, string(key))
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// noteKeys writes one file for a run, before it sends anything.
+func (a *account) noteKeys(rows []*batchRow) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	keys := earlierKeys{}
+	for _, r := range rows {
+		name, lock := keysEntry(r.digest)
+		keys[name] = append(keys[name], lock.Seal(nil, nil, []byte(r.Key), nil))
+	}
+	content, err := json.Marshal(keys)
+	if err != nil {
+		return err
+	}
+	return keepInLedger(filepath.Join(a.ledger, "batches", rand.Text()+".json"), content)
+}
+
+func (a *account) readEarlierKeys() (earlierKeys, error) {
+	folder := filepath.Join(a.ledger, "batches")
+	files, err := os.ReadDir(folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	all := earlierKeys{}
+	for _, file := range files {
+		if filepath.Ext(file.Name()) != ".json" {
+			continue
+		}
+		var run earlierKeys
+		path := filepath.Join(folder, file.Name())
+		content, err := os.ReadFile(path)
+		if err == nil {
+			err = json.Unmarshal(content, &run)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading %s: %w", path, err)
+		}
+		for name, keys := range run {
+			all[name] = append(all[name], keys...)
+		}
+	}
+	return all, nil
+}
