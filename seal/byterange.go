@@ -17,43 +17,40 @@ type byteRange struct {
 	inStream bool
 }
 
-// value returns the bytes that the gap spells.
-func (r byteRange) value(file *io.SectionReader) ([]byte, error) {
+// fit checks that the range lies in the file, and that its gap starts where a signature's value does.
+func (r byteRange) fit(file *io.SectionReader) error {
 	switch size := r.gapEnd - r.gapStart; {
 	case r.start != 0:
-		return nil, broken("it leaves out the first %d bytes", r.start)
+		return broken("it leaves out the first %d bytes", r.start)
 	case r.end > file.Size():
-		return nil, broken("the file is cut short: it has %d of %d bytes", file.Size(), r.end)
-	case size < 2 || size > maxGap:
-		return nil, broken("its value takes %d bytes, and the limit is %d", size, maxGap)
+		return broken("the file is cut short: it has %d of %d bytes", file.Size(), r.end)
+	case size < 2:
+		return broken("it leaves no room for its value")
+	case size > maxGap:
+		return unreadable("its value takes %d bytes, and the limit is %d", size, maxGap)
 	}
 
 	lead := make([]byte, min(r.gapStart, margin)+1)
 	if err := readAt(file, lead, r.gapStart+1-int64(len(lead))); err != nil {
-		return nil, err
+		return err
 	}
 	key, opens := bytes.CutSuffix(lead, []byte("<"))
 	if !opens || !bytes.HasSuffix(bytes.TrimRight(key, space), []byte("/Contents")) {
-		return nil, broken("its value is not where it should be, so bytes were added or removed before it")
+		return broken("its value is not where it should be, so bytes were added or removed before it")
 	}
-	return readHex(file, r.gapStart+1, r.gapEnd)
+	return nil
 }
 
-// readHex decodes the digits and the closing > of a hex string.
-func readHex(file *io.SectionReader, from, to int64) ([]byte, error) {
-	text := make([]byte, to-from)
-	if err := readAt(file, text, from); err != nil {
+// seal checks the signature in the gap against the bytes around it.
+func (r byteRange) seal(file *io.SectionReader) (*Seal, error) {
+	text := make([]byte, r.gapEnd-r.gapStart)
+	if err := readAt(file, text, r.gapStart); err != nil {
 		return nil, err
 	}
-	digits, closes := bytes.CutSuffix(text, []byte(">"))
+	digits, closes := bytes.CutSuffix(text[len("<"):], []byte(">"))
 	value, err := hex.AppendDecode(nil, digits)
 	if !closes || err != nil {
 		return nil, broken("the bytes that it leaves out are not exactly one hex string")
 	}
-	return value, nil
-}
-
-// covered returns the signed bytes.
-func (r byteRange) covered(file *io.SectionReader) signedBytes {
-	return signedBytes{io.NewSectionReader(file, 0, r.gapStart), io.NewSectionReader(file, r.gapEnd, r.end-r.gapEnd)}
+	return check(value, signedBytes{io.NewSectionReader(file, 0, r.gapStart), io.NewSectionReader(file, r.gapEnd, r.end-r.gapEnd)})
 }

@@ -1,6 +1,7 @@
 package seal
 
 import (
+	"bytes"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -13,7 +14,8 @@ import (
 var (
 	// ErrNone is a file with no seal.
 	ErrNone = errors.New("seal: the file has no seal")
-	// ErrBroken is a seal that does not match its file, or that cannot be read.
+	// ErrBroken is a seal that does not match its file, or that cannot be read. The second
+	// kind is no proof of damage, and also matches [errors.ErrUnsupported].
 	ErrBroken = errors.New("seal: the seal is broken")
 	// ErrChangedAfter is a sound seal with bytes added after it, which can change what
 	// the pages show.
@@ -33,7 +35,7 @@ type Seal struct {
 	embedded []*x509.Certificate
 }
 
-// maxTries bounds how often one file is hashed. A genuine file needs one try.
+// maxTries bounds how many signatures of one file are decoded and checked. A genuine file needs one try.
 const maxTries = 8
 
 // Inspect returns a PDF's last seal if it is intact and covers every byte but its own
@@ -53,12 +55,11 @@ func Inspect(pdf io.ReaderAt, size int64) (*Seal, error) {
 			continue
 		}
 		var s *Seal
-		value, err := r.value(file)
-		if err == nil {
+		if err = r.fit(file); err == nil {
 			if tries++; tries > maxTries {
 				return nil, broken("more than %d signatures claim the file", maxTries)
 			}
-			s, err = check(value, r.covered(file))
+			s, err = r.seal(file)
 		}
 		switch {
 		case err == nil && r.end == size:
@@ -72,11 +73,27 @@ func Inspect(pdf io.ReaderAt, size int64) (*Seal, error) {
 		}
 	}
 	if verdict == nil {
-		return nil, ErrNone
+		return nil, unsealed(file)
 	}
 	return nil, verdict
 }
 
 func broken(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrBroken, fmt.Errorf(format, args...))
+}
+
+func unreadable(format string, args ...any) error {
+	return broken("it cannot be read (%w): %w", errors.ErrUnsupported, fmt.Errorf(format, args...))
+}
+
+// unsealed also says if a file may only have lost its seal, which comes last.
+func unsealed(file *io.SectionReader) error {
+	tail := make([]byte, min(file.Size(), 1024))
+	if err := readAt(file, tail, file.Size()-int64(len(tail))); err != nil {
+		return err
+	}
+	if !bytes.Contains(tail, []byte("%%EOF")) {
+		return fmt.Errorf("%w, and does not end as a PDF does: it may be cut short", ErrNone)
+	}
+	return ErrNone
 }

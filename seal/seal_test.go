@@ -53,7 +53,7 @@ func TestDamageIsNamed(t *testing.T) {
 		"exactly one hex string":          replace("00000000>", "><000000>"),
 		"padded with zeros":               replace("00000000>", "00001000>"),
 		"leaves out the first 1 bytes":    replace("[0 1177", "[1 1176"),
-		"its value takes -1 bytes":        replace("20123 473", " 1176 473"),
+		"no room for its value":           replace("20123 473", " 1176 473"),
 		"differs from what was sealed":    two,
 		"certificate in it is damaged":    replace(fmt.Sprintf("%X", certificate(t, "self-signed.pem").Signature[:8]), "0101010101010101"),
 		"not one signature padded with z": withValue("%PDF-", "", func([]byte) []byte { return overlapping() }),
@@ -126,6 +126,25 @@ func TestAFileIsHashedOnlyAFewTimes(t *testing.T) {
 	file = append(file, strings.Repeat(fmt.Sprintf(entry, 473+20*len(fmt.Sprintf(entry, 0))), 20)...)
 	_, err := inspect(file)
 	require.ErrorContains(t, err, "more than 8 signatures")
+
+	_, err = inspect(bytes.Replace(file, []byte("00000000>"), []byte("0000000x>"), 1))
+	require.ErrorContains(t, err, "more than 8 signatures", "values that are not hex count too")
+}
+
+func TestAFileThatHasLostItsSealSaysSo(t *testing.T) {
+	_, err := inspect(sample(t, "chain.pdf")[:5000])
+	require.ErrorIs(t, err, seal.ErrNone)
+	require.ErrorContains(t, err, "may be cut short")
+	_, err = inspect(sample(t, "unsealed.pdf"))
+	assert.Equal(t, seal.ErrNone, err)
+}
+
+func TestASealThatCannotBeReadIsNoProofOfDamage(t *testing.T) {
+	_, err := inspect(withValue("%PDF-", "", func([]byte) []byte { return []byte("a new kind") }))
+	require.ErrorIs(t, err, seal.ErrBroken)
+	require.ErrorIs(t, err, errors.ErrUnsupported)
+	_, err = inspect(sample(t, "altered.pdf"))
+	require.NotErrorIs(t, err, errors.ErrUnsupported)
 }
 
 func TestSignaturesThatDoNotBindTheFileAreRefused(t *testing.T) {

@@ -23,22 +23,22 @@ const (
 func check(value []byte, signed signedBytes) (*Seal, error) {
 	size, ok := berSize(value, maxDepth)
 	if !ok || len(bytes.TrimRight(value, "\x00")) > size {
-		return nil, broken("its value is not one signature padded with zeros")
+		return nil, unreadable("its value is not one signature padded with zeros")
 	}
 	if size > maxSignature {
-		return nil, broken("its signature has %d bytes, and the limit is %d", size, maxSignature)
+		return nil, unreadable("its signature has %d bytes, and the limit is %d", size, maxSignature)
 	}
 	cms, err := pkcs7.Parse(value[:size])
 	if err != nil {
-		return nil, broken("its value cannot be read: %w", err)
+		return nil, unreadable("%w", err)
 	}
 	s := &Seal{Certificate: cms.GetOnlySigner(), embedded: cms.Certificates}
 	switch {
 	case s.Certificate == nil || len(s.embedded) > maxCertificates:
-		return nil, broken("it must have one signer, with that signer's certificate among at most %d", maxCertificates)
+		return nil, unreadable("it must have one signer, with that signer's certificate among at most %d", maxCertificates)
 	case len(cms.Content) > 0 || len(cms.Signers[0].AuthenticatedAttributes) == 0:
 		// pkcs7 would check such a signature against its own content, and never read the file.
-		return nil, broken("it is not a detached signature with signed attributes, the only kind that can be read")
+		return nil, unreadable("it is not a detached signature with signed attributes")
 	case slices.ContainsFunc(s.embedded, s.damaged):
 		return nil, broken("a certificate in it is damaged")
 	}
@@ -57,12 +57,15 @@ func check(value []byte, signed signedBytes) (*Seal, error) {
 		return sum, readErr
 	})
 	err = cms.Verify()
-	if _, differs := errors.AsType[*pkcs7.MessageDigestMismatchError](err); differs {
-		return nil, broken("the file differs from what was sealed")
-	} else if readErr != nil {
+	switch _, differs := errors.AsType[*pkcs7.MessageDigestMismatchError](err); {
+	case readErr != nil:
 		return nil, readErr
-	} else if err != nil {
-		return nil, broken("%w", err)
+	case differs:
+		return nil, broken("the file differs from what was sealed")
+	case errors.Is(err, rsa.ErrVerification):
+		return nil, broken("it was not made with the key of its certificate")
+	case err != nil:
+		return nil, unreadable("%w", err)
 	}
 	return s, nil
 }
