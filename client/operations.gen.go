@@ -100,7 +100,7 @@ func (c *Client) CancelEnvelope(ctx context.Context, id string) error {
 
 // ListEnvelopeDocuments returns an envelope's documents, with fresh links to their
 // files.
-func (c *Client) ListEnvelopeDocuments(ctx context.Context, id string) ([]Document, error) {
+func (c *Client) ListEnvelopeDocuments(ctx context.Context, id string) (Documents, error) {
 	r := &request{op: "ListEnvelopeDocuments", method: http.MethodGet, path: "/api/v1/envelopes/{id}/documents"}
 	r.pathID("id", id)
 	return fetchList[Document](ctx, c, r)

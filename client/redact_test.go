@@ -18,7 +18,7 @@ func TestPrintingAReplyShowsNoTokenOrLink(t *testing.T) {
 	doc := client.Document{ID: shown, DownloadURL: secret, SignedURL: secret}
 	assert.NotContains(t, fmt.Sprintf("%+v", []client.Document{doc}), secret)
 	for _, reply := range []any{
-		doc, &doc,
+		doc, &doc, client.Documents{doc},
 		&client.SendResult{EnvelopeID: shown, SignerTokens: map[string]string{"a": secret}},
 		&client.SignResult{EnvelopeID: shown, SignedDocumentURLs: map[string]string{"a": secret}},
 		&client.EvidenceLinks{SHA256: shown, DownloadURL: secret, AuditTrailURL: secret},

@@ -14,6 +14,8 @@ info:
     - x-go-unexported: the schema is no part of the SDK's API.
     - x-writes: whether repeating the operation has an effect, where its method
       suggests otherwise.
+    - x-secret: the field is a link or a token, and is hidden from fmt and slog.
+    - x-go-list: the name of the slice type for a reply that is an array of the schema.
     - x-set-aside: an item of this array that cannot be read is reported, and the
       others get through.
     - x-events, on EventType: each type's Go name, and the parts of
@@ -1012,6 +1014,7 @@ components:
       properties:
         envelopeId: {type: string, format: uuid}
         signerTokens:
+          x-secret: true
           description: The signing-link tokens. Each is a signer's whole credential, so keep them secret.
           type: object
           additionalProperties: {type: string}
@@ -1054,6 +1057,7 @@ components:
         A document of an envelope, with links to its files. The links
         are secrets and last an hour.
       x-go-name: Document
+      x-go-list: Documents
       type: object
       required: [id, filename, original]
       properties:
@@ -1066,10 +1070,12 @@ components:
           type: string
           nullable: true
         downloadUrl:
+          x-secret: true
           description: The link to the original.
           type: string
           nullable: true
         signedUrl:
+          x-secret: true
           description: |-
             The link to the signed copy. Absent until that exists, while it is archived or
             deleted, and without download permission.
@@ -1186,12 +1192,14 @@ components:
       required: [downloadUrl, sha256, auditTrailUrl, auditTrailSha256, urlExpiresAt]
       properties:
         downloadUrl:
+          x-secret: true
           description: The link to the certificate PDF.
           type: string
         sha256:
           description: The SHA-256 of the certificate PDF, in hex.
           type: string
         auditTrailUrl:
+          x-secret: true
           description: The link to the audit trail, a JSON file.
           type: string
         auditTrailSha256:
@@ -1239,7 +1247,7 @@ components:
         filename:
           description: The name given at upload. It is a user's text, so it is not safe as a path.
           type: string
-        downloadUrl: {type: string}
+        downloadUrl: {type: string, x-secret: true}
         sha256:
           description: The SHA-256 of the original, in hex.
           type: string
@@ -1342,6 +1350,7 @@ components:
           type: boolean
         message: {type: string}
         signedDocumentUrls:
+          x-secret: true
           description: Links to the signed copies. They are secrets.
           type: object
           additionalProperties: {type: string}
@@ -1380,7 +1389,7 @@ components:
         filename:
           description: The name given at upload. It is a user's text, so it is not safe as a path.
           type: string
-        signedDownloadUrl: {type: string}
+        signedDownloadUrl: {type: string, x-secret: true}
     VerifyResponse:
       description: The verdict on a seal.
       x-go-name: SealVerification

@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
-
-	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
 // A checker lists what the templates would drop or get wrong. It names what they can
@@ -87,6 +85,7 @@ func (c *checker) reply(where string, r *openapi3.Response) string {
 	body, shape := onlyJSON(r.Content), ""
 	if body != nil && body.Ref == "" && body.Value.Items != nil {
 		body, shape = body.Value.Items, "array of "
+		c.require(!holdsSecret(body.Value) || body.Value.Extensions["x-go-list"] != nil, where, "its items need x-go-list, or slog would show their secrets")
 	}
 	if !c.require(body != nil && body.Ref != "" && len(body.Value.Required) > 0 && !isRequest(body.Ref), where,
 		"it must be JSON only: a named object that has a required field, or an array of them") {
@@ -113,81 +112,6 @@ func kindOf(s *openapi3.Schema) string {
 		return "composed"
 	}
 	return strings.TrimSpace(strings.Join(s.Type.Slice(), "|") + " " + s.Format)
-}
-
-func (c *checker) component(name string, s *openapi3.Schema) {
-	if kindOf(s) == "string" && len(s.Enum) > 0 {
-		c.enum(name, s)
-		return
-	}
-	closed := s.AdditionalProperties.Schema == nil && s.AdditionalProperties.Has == nil
-	c.require(kindOf(s) == "object" && len(s.Properties) > 0 && closed, name, "a schema must be a string enum, or an object of named fields only")
-	c.require(len(s.Properties) <= jsonx.MaxFields, name, "it has too many fields")
-	for _, field := range s.Required {
-		c.require(s.Properties[field] != nil, name, "it requires "+field+", which is not among its fields")
-	}
-	for _, field := range slices.Sorted(maps.Keys(s.Properties)) {
-		where, p := name+"."+field, s.Properties[field]
-		c.value(where, p, owner{isRequest(name), packageOf(s)})
-		c.field(where, p, slices.Contains(s.Required, field), isRequest(name))
-	}
-}
-
-var notInNames = strings.NewReplacer("_", "", ".", "", "-", "")
-
-// enum keeps a constant from taking its neighbour's value, since names go by position.
-func (c *checker) enum(name string, s *openapi3.Schema) {
-	names, _ := s.Extensions["x-enum-varnames"].([]any)
-	c.require(names == nil || slices.EqualFunc(names, s.Enum, func(name, value any) bool {
-		return strings.EqualFold(fmt.Sprint(name), notInNames.Replace(fmt.Sprint(value)))
-	}), name, "x-enum-varnames must spell the enum's values, in their order")
-}
-
-func (c *checker) field(where string, p *openapi3.SchemaRef, required, request bool) {
-	s := p.Value
-	c.require(!required || !s.Nullable, where, "a required field cannot be nullable")
-	c.require(required || p.Ref == "" || len(s.Properties) == 0, where, "an optional object must be written as allOf, to become a pointer")
-
-	_, isText := s.Default.(string)
-	c.require(s.Default == nil || isText && s.Format == "", where, "only plain text can have a default")
-
-	pointer := s.Extensions["x-go-type-skip-optional-pointer"] == false
-	zeroCounts := s.Type.Is("boolean") || s.Min != nil && *s.Min <= 0
-	c.require(request || !pointer, where, "only a request's field can ask for a pointer")
-	c.require(!request || required || pointer || !zeroCounts, where,
-		"an optional boolean, or number that can be 0, needs x-go-type-skip-optional-pointer: false, or its zero would not be sent")
-}
-
-// An owner is the schema that a value belongs to.
-type owner struct {
-	request bool
-	pkg     string
-}
-
-func packageOf(s *openapi3.Schema) string {
-	pkg, _ := s.Extensions["x-go-package"].(string)
-	return cmp.Or(pkg, "client")
-}
-
-var scalars = []string{"string", "string uuid", "string date-time", "integer int32", "integer int64", "number double", "boolean"}
-
-func (c *checker) value(where string, ref *openapi3.SchemaRef, in owner) {
-	switch s := ref.Value; {
-	case ref.Ref != "":
-		c.require(len(s.Enum) > 0 || isRequest(ref.Ref) == in.request, where, "requests (named …Request, …Spec or …Dto) and replies cannot share an object")
-		c.require(packageOf(s) == in.pkg || packageOf(s) == "shared" && len(s.Enum) > 0, where, "the schema that it refers to needs x-go-package: "+in.pkg)
-	case len(s.AllOf) == 1 && s.AllOf[0].Ref != "" && len(s.Properties)+len(s.OneOf)+len(s.AnyOf) == 0:
-		c.value(where, s.AllOf[0], in)
-	case kindOf(s) == "array":
-		if c.require(s.Items.Ref != "" || slices.Contains(scalars, kindOf(s.Items.Value)), where, "items must be scalars or refer to a schema") {
-			c.value(where, s.Items, in)
-		}
-	case kindOf(s) == "object":
-		values := s.AdditionalProperties.Schema
-		c.require(len(s.Properties) == 0 && values != nil && values.Ref == "" && kindOf(values.Value) == "string", where, "an inline object must be a map of strings")
-	default:
-		c.require(slices.Contains(scalars, kindOf(s)) && len(s.Enum) == 0, where, "it must refer to a schema, or be one of: "+strings.Join(scalars, ", "))
-	}
 }
 
 // events holds the table in x-events to the enum beside it and to the parts that exist.

@@ -49,6 +49,9 @@ func TestWhatTheTemplatesCannotExpressIsRefused(t *testing.T) {
 		"of named fields only":                    checkEdited("      required: [seq,", "      additionalProperties: true\n      required: [seq,"),
 		"needs x-go-package: events":              checkEdited("schemas/WebhookEventRetention'", "schemas/EnvelopeRetention'"),
 		"EnvelopeStatus: x-enum-varnames":         checkEdited("enum: [DRAFT,", "enum: [VOIDED, DRAFT,"),
+		"previewUrl: a link or a token":           withField("previewUrl: {type: string}"),
+		"first: a secret is hidden only":          withField("first: {allOf: [{$ref: '#/components/schemas/DocumentInfo'}]}"),
+		"its items need x-go-list":                checkEdited("      x-go-list: Documents\n", ""),
 		"a required part must be an object":       checkEdited("required: [envelope, signer]", "required: [envelope, documents]"),
 	} {
 		require.ErrorContains(t, err, want)

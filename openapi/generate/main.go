@@ -34,6 +34,7 @@ var (
 		{"webhooks/callbacks.gen.go", "webhooks", models, map[string]string{"typedef": "callbacks"}, nil},
 		{"client/models.gen.go", "client", models, map[string]string{"typedef": "structs", "constants": "enums"}, nil},
 		{"client/decoders.gen.go", "client", models, map[string]string{"typedef": "decoders"}, nil},
+		{"client/redact.gen.go", "client", models, map[string]string{"typedef": "redact"}, nil},
 		{"client/operations.gen.go", "client", codegen.GenerateOptions{Client: true}, map[string]string{"client": "operations"}, handwritten},
 		{"bbsigntest/internal/wire/contract.gen.go", "wire", codegen.GenerateOptions{Models: true, StdHTTPServer: true}, map[string]string{
 			"typedef": "emulator/structs", "constants": "emulator/enums",
