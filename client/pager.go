@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -11,84 +12,54 @@ import (
 // servicePageSize is bb-sign's default, the only size that it promises.
 const servicePageSize = 20
 
-// A pager fetches the page that holds any given place in a list, and learns on the way how
-// large a page may be.
+var errNotSorted = fmt.Errorf("%w: a page is not newest first", ErrListUnstable)
+
+// A pager fetches pages by their place in a list, and learns how large one may be.
 type pager struct {
 	c      *Client
 	params ListEnvelopesParams
 	size   int
-	until  time.Time // envelopes created earlier are not wanted; it may be zero
 }
 
 // A placedPage is a page that knows where in the list it lies.
 type placedPage struct {
 	*EnvelopePage
-	ids   []string // one for each envelope, readable or not
-	start int      // the place of the first
-	last  bool     // nothing follows
+	start, end int
+	last       bool
 }
 
-// skipTo sets toDate so that the list starts a little above t. bb-sign may round or shift
-// that bound, so it is used only if it lets through an envelope that is newer than t.
-func (p *pager) skipTo(ctx context.Context, t time.Time) error {
-	for _, margin := range []time.Duration{time.Second, time.Hour, 48 * time.Hour} {
-		if t.IsZero() {
-			break
-		}
-		p.params.Page, p.params.Size, p.params.ToDate = 0, 0, new(t.Add(margin).UTC())
-		switch page, err := p.c.ListEnvelopes(ctx, p.params); {
-		case page == nil && !isBadRequest(err):
-			return err
-		case page != nil && len(page.Content) > 0 && page.Content[0].CreatedAt.After(t):
-			return nil
-		}
-	}
-	p.params.ToDate = nil
-	return nil
-}
-
-func isBadRequest(err error) bool {
-	refusal, ok := errors.AsType[*Error](err)
-	return ok && refusal.StatusCode == http.StatusBadRequest
-}
-
+// pageAt fetches a page that holds the given place.
 func (p *pager) pageAt(ctx context.Context, place int) (placedPage, error) {
 	number, size := pageHolding(place, p.size)
 	p.params.Page, p.params.Size = int32(number), int32(size)
 	fetched, err := p.c.ListEnvelopes(ctx, p.params)
 	switch {
 	case isBadRequest(err) && place > 0:
-		return placedPage{}, unstable("a later page is refused")
+		return placedPage{}, errLostPlace
 	case isBadRequest(err) && size > servicePageSize:
 		p.size = servicePageSize // perhaps it was the size
 		return p.pageAt(ctx, place)
 	case fetched == nil:
 		return placedPage{}, err
 	case !slices.IsSortedFunc(fetched.Content, func(a, b Envelope) int { return b.CreatedAt.Compare(a.CreatedAt) }):
-		return placedPage{}, unstable("a page is not newest first")
+		return placedPage{}, failed("AllEnvelopes", errNotSorted)
 	}
-
-	page := placedPage{EnvelopePage: fetched, start: number * size}
-	for _, e := range page.Content {
-		page.ids = append(page.ids, e.ID)
-	}
-	for _, fault := range page.Unreadable {
-		page.ids = append(page.ids, fault.ID)
-	}
-	if len(page.ids) < size {
-		end := int64(page.end())
-		page.last = end > page.TotalElements || end == page.TotalElements && !page.TotalCapped
-		// A first page that is short and not the last shows the most that bb-sign gives. Under
-		// the size that it promises, a stale total is the likelier cause, unless it says so.
-		if n := len(page.ids); !page.last && page.start == 0 && (n >= servicePageSize || n > 0 && n == int(page.Size)) {
-			p.size = n
-		}
+	length := len(fetched.Content) + len(fetched.Unreadable)
+	page := placedPage{EnvelopePage: fetched, start: number * size, end: number*size + length}
+	switch total := int(page.TotalElements); {
+	case length >= size:
+	case page.end > total, page.end == total && !page.TotalCapped:
+		page.last = true
+	case length == 0:
+		return placedPage{}, errLostPlace
+	case page.start == 0 && (length >= servicePageSize || length == int(page.Size)):
+		p.size = length // bb-sign gives no more at a time
 	}
 	return page, nil
 }
 
-// pageHolding chooses the page that holds a place in the list and the most after it.
-// Place 99 is the last of page 0 of size 100, but the first of page 1 of size 99.
+// pageHolding chooses the page that holds a place and the most after it. Place 99 is the
+// last of page 0 of size 100, but the first of page 1 of size 99.
 func pageHolding(place, maxSize int) (number, size int) {
 	most := -1
 	for s := maxSize; s > most+1; s-- {
@@ -99,13 +70,29 @@ func pageHolding(place, maxSize int) (number, size int) {
 	return number, size
 }
 
-func (p placedPage) end() int { return p.start + len(p.ids) }
-
-// newerThan counts the readable envelopes that were created after t, which come first.
-func (p placedPage) newerThan(t time.Time) int {
-	n := 0
-	for n < len(p.Content) && p.Content[n].CreatedAt.After(t) {
-		n++
+// startAt makes the list begin a little above t. bb-sign may round or shift toDate, so a
+// bound is used only if it lets through an envelope that is newer than t.
+func (p *pager) startAt(ctx context.Context, t time.Time) error {
+	if t.Before(endOfTime) {
+		for _, margin := range []time.Duration{time.Second, time.Hour, 48 * time.Hour} {
+			p.params.Page, p.params.Size, p.params.ToDate = 0, 0, new(t.Add(margin).UTC())
+			switch page, err := p.c.ListEnvelopes(ctx, p.params); {
+			case page == nil && !isBadRequest(err):
+				return err
+			case page != nil && page.beginsAfter(t):
+				return nil
+			}
+		}
 	}
-	return n
+	p.params.ToDate = nil
+	return nil
+}
+
+func (p *EnvelopePage) beginsAfter(t time.Time) bool {
+	return len(p.Content) > 0 && p.Content[0].CreatedAt.After(t)
+}
+
+func isBadRequest(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.StatusCode == http.StatusBadRequest
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
-	"maps"
 	"slices"
 	"time"
 )
@@ -28,52 +26,71 @@ var ErrListUnstable = errors.New("the list cannot be read without skipping envel
 // list is incomplete.
 func (c *Client) AllEnvelopes(ctx context.Context, params ListEnvelopesParams) iter.Seq2[Envelope, error] {
 	return func(yield func(Envelope, error) bool) {
-		var (
-			yielded    = map[string]bool{}
-			unreadable = map[string]*UnreadableError{}
-			wanted     = true
-		)
+		var unreadable []*UnreadableError
 		from, to := params.bounds()
-		within := func(created time.Time) bool { return !created.Before(from) && !isEarlier(to, created) }
-		p := &pager{c: c, params: params, size: max(int(cmp.Or(params.Size, 100)), servicePageSize), until: from}
-		p.params.FromDate = nil // the pager stops there by itself
-		err := p.read(ctx, to, func(page *EnvelopePage) bool {
-			for _, fault := range page.Unreadable {
-				if fault.CreatedAt.IsZero() || within(fault.CreatedAt) {
-					unreadable[cmp.Or(fault.ID, fault.CreatedAt.String())] = fault
-				}
+		within := func(created time.Time) bool { return !created.Before(from) && !created.After(to) }
+		for page, err := range c.pagesBetween(ctx, params, from, to) {
+			if err != nil {
+				yield(Envelope{}, err)
+				return
 			}
 			for _, e := range page.Content {
-				if wanted && !yielded[e.ID] && within(e.CreatedAt) {
-					yielded[e.ID], wanted = true, yield(e, nil)
+				if within(e.CreatedAt) && !yield(e, nil) {
+					return
 				}
 			}
-			return wanted
-		})
-		if wanted && err != nil {
-			yield(Envelope{}, err)
-			return
+			unreadable = append(unreadable, page.Unreadable...)
 		}
-		for _, key := range slices.Sorted(maps.Keys(unreadable)) {
-			if fault := unreadable[key]; wanted && !yielded[fault.ID] {
-				wanted = yield(Envelope{ID: fault.ID}, failed("AllEnvelopes", fault))
+		for _, fault := range unreadable {
+			wanted := fault.CreatedAt.IsZero() || within(fault.CreatedAt)
+			if wanted && !yield(Envelope{ID: fault.ID}, failed("AllEnvelopes", fault)) {
+				return
 			}
 		}
 	}
 }
 
-// bounds returns the zero time for a bound that is not set. It drops fractions of a second
-// from FromDate, since bb-sign may not show any.
+// endOfTime is later than any envelope.
+var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// bounds drops fractions of a second from FromDate, since bb-sign may not show any.
 func (p ListEnvelopesParams) bounds() (from, to time.Time) {
-	if p.FromDate != nil {
-		from = p.FromDate.Truncate(time.Second)
-	}
-	if p.ToDate != nil {
-		to = *p.ToDate
-	}
-	return from, to
+	return cmp.Or(p.FromDate, &time.Time{}).Truncate(time.Second), *cmp.Or(p.ToDate, &endOfTime)
 }
 
-func unstable(why string) error {
-	return failed("AllEnvelopes", fmt.Errorf("%w: %s", ErrListUnstable, why))
+// pagesBetween yields pages that cover the times from and to, with no envelope twice.
+func (c *Client) pagesBetween(ctx context.Context, params ListEnvelopesParams, from, to time.Time) iter.Seq2[*EnvelopePage, error] {
+	return func(yield func(*EnvelopePage, error) bool) {
+		params.FromDate = nil // the loop stops there by itself
+		cur := cursor{pager: pager{c, params, max(int(cmp.Or(params.Size, 100)), servicePageSize)}, reached: to}
+		seen, idle := map[string]bool{}, 0
+		isRepeat := func(id string) bool {
+			if seen[id] {
+				return true
+			}
+			seen[id], idle = true, 0
+			return false
+		}
+		err := cur.startAt(ctx, to)
+		for err == nil && !cur.done && !cur.reached.Before(from) {
+			var pages []placedPage
+			pages, err = cur.next(ctx)
+			for _, page := range pages {
+				page.Content = slices.DeleteFunc(page.Content, func(e Envelope) bool { return isRepeat(e.ID) })
+				page.Unreadable = slices.DeleteFunc(page.Unreadable, func(e *UnreadableError) bool { return isRepeat(cmp.Or(e.ID, e.CreatedAt.String())) })
+				if !yield(page.EnvelopePage, nil) {
+					return
+				}
+			}
+			// Going back may mean reading all that has been seen once more.
+			if idle++; idle > maxIdleSteps+2*len(seen)/cur.size {
+				err = failed("AllEnvelopes", ErrListUnstable)
+			}
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
 }
+
+const maxIdleSteps = 20

@@ -276,7 +276,6 @@ func TestUnreadableEnvelopesAreReportedAfterAllTheOthers(t *testing.T) {
 			got = append(got, e.ID)
 		}
 		require.Equal(t, want, got, "seed %d", seed)
-		slices.Sort(wantBad)
 		require.Equal(t, wantBad, gotBad, "seed %d", seed)
 	}
 }
