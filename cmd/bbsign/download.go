@@ -27,11 +27,10 @@ type download struct {
 }
 
 type savedFile struct {
-	Path   string `json:"path"`
-	Size   int64  `json:"size"`
-	SHA256 string `json:"sha256"`
-	// ConfirmedBy is "hash", "seal" or "two downloads".
-	ConfirmedBy string `json:"confirmedBy"`
+	Path        string           `json:"path"`
+	Size        int64            `json:"size"`
+	SHA256      string           `json:"sha256"`
+	ConfirmedBy archive.Evidence `json:"confirmedBy"`
 
 	sealErr error
 }
@@ -125,7 +124,7 @@ func (d *download) plan(ctx context.Context, c *client.Client, id string) ([]fet
 }
 
 func hashed(got client.Download) savedFile {
-	return savedFile{Size: got.Size, SHA256: got.SHA256, ConfirmedBy: "hash"}
+	return savedFile{Size: got.Size, SHA256: got.SHA256, ConfirmedBy: archive.EvidenceHash}
 }
 
 // fillDocument confirms a PDF by bb-sign's hash where there is one, which is only for an original.
@@ -147,9 +146,9 @@ func (d *download) fillDocument(ctx context.Context, c *client.Client, e *client
 	if errors.Is(err, client.ErrNotReady) && e.StampFailure != nil {
 		return savedFile{}, fmt.Errorf("bb-sign's sealing failed with %q, and waiting does not help: ask its support; --original saves the uploaded file", e.StampFailure.Code)
 	}
-	file := savedFile{Size: got.Size, SHA256: got.SHA256, ConfirmedBy: "seal", sealErr: got.SealErr}
+	file := savedFile{Size: got.Size, SHA256: got.SHA256, ConfirmedBy: archive.EvidenceSeal, sealErr: got.SealErr}
 	if got.Seal == nil {
-		file.ConfirmedBy = "two downloads"
+		file.ConfirmedBy = archive.EvidenceTwoDownloads
 	}
 	return file, err
 }

@@ -6,9 +6,7 @@
 package confirm
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -49,9 +47,6 @@ func Download(file File, fetch func(io.Writer) (size int64, sha256 string, err e
 		}
 		found, sealErr := seal.Inspect(file, size)
 		if sealErr == nil || slices.Contains(earlier, sum) {
-			if sealErr != nil && !endsAsPDF(file, size) {
-				sealErr = fmt.Errorf("%w, and it does not end as a PDF does, so it may be cut short", sealErr)
-			}
 			return Result{size, sum, found, sealErr}, nil
 		}
 		earlier = append(earlier, sum)
@@ -63,11 +58,4 @@ func Download(file File, fetch func(io.Writer) (size int64, sha256 string, err e
 		}
 	}
 	return Result{}, ErrDisagree
-}
-
-// endsAsPDF looks where PDF readers do, in the last 1,024 bytes.
-func endsAsPDF(file io.ReaderAt, size int64) bool {
-	tail := make([]byte, min(size, 1024))
-	n, _ := file.ReadAt(tail, size-int64(len(tail))) // a failure has already been the seal's
-	return bytes.Contains(tail[:n], []byte("%%EOF"))
 }
