@@ -40,6 +40,11 @@ func openStore(ctx context.Context, place string) (archive.Store, error) {
 	} else {
 		query.Del("prefix")
 	}
+	// The archive hashes what it reads. The AWS SDK's own check would log a line for each
+	// file from a server that sends no checksum.
+	if !query.Has("response_checksum_validation") {
+		query.Set("response_checksum_validation", "when_required")
+	}
 	u.Path, u.RawQuery = "", query.Encode()
 	b, err := blob.OpenBucket(ctx, u.String())
 	if err != nil {

@@ -40,7 +40,8 @@ func TestEveryVerbOnS3(t *testing.T) {
 	place, id := "s3://"+name+"/signed"+query, s.seedSigned(bbsigntest.Sample{})
 
 	s.ok("archive", "sync", place)
-	s.ok("archive", "check", "S3://"+name+"/signed/"+query)
+	_, stderr := s.start("archive", "check", "S3://"+name+"/signed/"+query).exits(0)
+	assert.NotContains(t, stderr, "SDK")
 	assert.Contains(t, s.ok("archive", "list", place), id)
 	s.ok("archive", "export", place, "all.zip")
 	pdf, err := b.ReadAll(t.Context(), "signed/"+id+"/contract.pdf")

@@ -91,7 +91,9 @@ func (s *service) wireAgency(ctx context.Context, set settings, name string, led
 		return nil, err
 	}
 	// The archive reports every change, whether an event told of it or catching up found it.
-	record := func(ctx context.Context, e *client.Envelope) error { return s.leases.reached(ctx, name, e.ID, e.Status) }
+	record := func(ctx context.Context, e *client.Envelope) error {
+		return s.leases.reached(ctx, name, e.ID, e.Status)
+	}
 	signed := archive.New(c, store, archive.WithOnChange(record), archive.WithOnClosed(record),
 		archive.WithLogger(slog.With("agency", name)), telemetry.Archive(attribute.String("agency", name)))
 	if err := signed.Ready(ctx); err != nil { // one agency's fault must not keep the others from starting
