@@ -107,7 +107,11 @@ func TestPostgresRoleThatMayOnlyUseRowsRunsWithNoErrors(t *testing.T) {
 	require.ErrorContains(t, err, "have an administrator run inboxpg.Migrate")
 
 	require.NoError(t, inboxpg.Migrate(bounded(t), newPool(t, ""), schema))
-	s.exec(t, strings.NewReplacer("bbsign_inbox", s.Schema, "TO app", "TO "+role).Replace(sqlOfTheManual(t, "GRANT USAGE")))
+	for grant := range strings.Lines(sqlOfTheManual(t, "GRANT USAGE")) {
+		_, err = inboxpg.Open(t.Context(), pool, new(tally), schema)
+		require.ErrorContains(t, err, "grant it the rights", grant)
+		s.exec(t, strings.NewReplacer("bbsign_inbox", s.Schema, "TO app", "TO "+role).Replace(grant))
+	}
 	s.exec(t, "INSERT INTO river_job (kind, args, state, finalized_at) VALUES ('bbsign_event', '{}', 'completed', "+s.ago("8 days")+")")
 	var log strings.Builder
 	box, err := inboxpg.Open(t.Context(), pool, new(tally), schema, inbox.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))

@@ -60,6 +60,21 @@ func TestPostgresCommitWaitsForTheDiskWhateverTheSessionSays(t *testing.T) {
 	}
 }
 
+// Logical replication copies rows, but not sequences.
+func TestPostgresDropsNoEventWhenItsSequenceIsBehind(t *testing.T) {
+	t.Parallel()
+	s, runs := newSchema(t), new(tally)
+	box := s.open(t, runs)
+	send(t, box, "copied")
+	s.exec(t, "SELECT setval('river_job_id_seq', 1, false)")
+
+	require.ErrorContains(t, box.Dispatch(t.Context(), event("new")), "river_job_pkey")
+
+	send(t, box, "new")
+	drain(t, box)
+	assert.Equal(t, onceEach("copied", "new"), runs.counts())
+}
+
 func TestPostgresWorksInEveryQueryMode(t *testing.T) {
 	t.Parallel()
 	for _, mode := range []string{"cache_describe", "describe_exec", "exec", "simple_protocol"} {

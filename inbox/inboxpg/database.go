@@ -43,10 +43,13 @@ func openDatabase(config *pgxpool.Config, schema string) (*database, error) {
 		return nil, err
 	}
 	d := dialect(schema)
+	// The conflict names River's index of keys. With no name, an event whose row id is
+	// taken, as when a copy of the database left the sequence behind, would be dropped.
 	return &database{pool, d, "INSERT INTO " + d.Table(store.JobTable) + ` (kind, queue, args, unique_key, unique_states, max_attempts)
 		SELECT '` + store.JobKind + `', queue, args::jsonb, key, B'11111111', runs
 		FROM unnest($1::text[], $2::text[], $3::bytea[], $4::integer[]) AS new (queue, args, key, runs)
-		ON CONFLICT DO NOTHING`}, nil
+		ON CONFLICT (unique_key) WHERE unique_key IS NOT NULL AND unique_states IS NOT NULL
+			AND ` + d.Table("river_job_state_in_bitmask") + `(unique_states, state) DO NOTHING`}, nil
 }
 
 func (d *database) Name() string           { return d.dialect.Schema }

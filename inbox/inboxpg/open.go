@@ -49,6 +49,9 @@ func Open(ctx context.Context, pool *pgxpool.Pool, d webhooks.Dispatcher, opts .
 	if err != nil {
 		return nil, err
 	}
+	if err := db.checkRights(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("inboxpg: opening %s: %w", db.Name(), err), db.Close())
+	}
 	return queue.As[*inbox.Inbox](queue.NewInbox(ctx, db, cfg))
 }
 

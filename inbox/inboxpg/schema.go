@@ -47,6 +47,19 @@ func dialect(schema string) store.Dialect {
 	return d
 }
 
+// checkRights refuses a role that could open the inbox, but not store an event in it.
+func (d *database) checkRights(ctx context.Context) error {
+	const lacking = `SELECT relname::text FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+		WHERE nspname = $1 AND NOT CASE relname
+			WHEN 'river_job' THEN has_table_privilege(c.oid, 'INSERT') AND has_table_privilege(c.oid, 'UPDATE')
+			WHEN 'river_job_id_seq' THEN has_sequence_privilege(c.oid, 'USAGE, UPDATE') END LIMIT 1`
+	var name string
+	if err := d.Query(ctx, store.Into(&name), lacking, d.Name()); err != nil || name == "" {
+		return err
+	}
+	return fmt.Errorf("the role may not write to %s: grant it the rights on tables and sequences that docs/inbox.md lists", name)
+}
+
 // Exclusively holds a lock in one transaction while migrate commits in others. Replicas
 // that wait for it hold no connection, or behind a pooler they could hold them all.
 func (d *database) Exclusively(ctx context.Context, migrate func() error) error {
