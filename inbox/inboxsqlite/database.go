@@ -37,6 +37,7 @@ var dialect = store.Dialect{
 		BEGIN SELECT RAISE(IGNORE); END`, store.JobTable, store.JobKind, store.RememberFor.Hours())}},
 }
 
+// insertJob can conflict only by its key, since SQLite never chooses a row id that is taken.
 const insertJob = "INSERT INTO " + store.JobTable + ` (kind, queue, args, unique_key, unique_states, max_attempts, created_at, scheduled_at)
 	VALUES ('` + store.JobKind + `', ?, jsonb(?), ?, 255, ?, ` + now + `, ` + now + `) ON CONFLICT DO NOTHING`
 
@@ -68,8 +69,8 @@ func openDatabase(ctx context.Context, path string, mayChange bool) (*database, 
 }
 
 func (d *database) dropAnchor(ctx context.Context, mayChange bool) (err error) {
-	if logIsLost(d.path) { // SQLite would start a second log, and the two would corrupt the file
-		return errors.New("its -wal file was deleted while in use: close or restart what has it open first")
+	if err := refuseSecondLog(ctx, d.path); err != nil {
+		return err
 	}
 	if d.anchor, err = d.pool.Conn(ctx); err != nil {
 		return err
@@ -131,7 +132,7 @@ func (d *database) Insert(ctx context.Context, jobs []store.Job) error {
 	if err := tx.Commit(); err != nil {
 		return err
 	}
-	return d.files.inPlace()
+	return d.inPlace(ctx)
 }
 
 func (d *database) Query(ctx context.Context, each func(store.Row) error, query string, args ...any) error {
@@ -139,7 +140,7 @@ func (d *database) Query(ctx context.Context, each func(store.Row) error, query 
 	if err := scan(rows, err, each); err != nil {
 		return err
 	}
-	return d.files.inPlace()
+	return d.inPlace(ctx)
 }
 
 // scan takes the results of a query, and calls each for every row.

@@ -33,6 +33,9 @@ func findFile(path string) (string, error) {
 	if !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is a folder or a device, not a file", path)
 	}
+	if isMountedAlone(path) {
+		return "", fmt.Errorf("%s is mounted by itself, so the -wal file beside it would be lost with its container, and events too: mount its folder", path)
+	}
 	if path, err = filepath.Abs(path); err != nil {
 		return "", err
 	}
@@ -72,8 +75,8 @@ var creating sync.Mutex
 func create(path string, mode fs.FileMode) error {
 	creating.Lock()
 	defer creating.Unlock()
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if !isMissing(path) {
+		return nil
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, mode)
 	if err != nil {
@@ -91,32 +94,7 @@ func makePrivate(path string) error {
 	return os.Chmod(path, info.Mode().Perm()&ownerOnly)
 }
 
-// openFiles are the files that SQLite has open, by path. If one is deleted or replaced,
-// SQLite goes on committing to it, and a restart finds none of that.
-type openFiles map[string]fs.FileInfo
-
-func noteFiles(path string) (openFiles, error) {
-	files := openFiles{}
-	for _, name := range []string{path, path + walSuffix, path + shmSuffix} {
-		info, err := os.Stat(name)
-		if err != nil {
-			return nil, err
-		}
-		os.SameFile(info, info) // Windows reads a file's identity at the first comparison
-		files[name] = info
-	}
-	return files, nil
-}
-
-func (files openFiles) inPlace() error {
-	for name, opened := range files {
-		now, err := os.Stat(name)
-		if err != nil {
-			return fmt.Errorf("a file of the inbox is gone: put it back, or open the inbox again: %w", err)
-		}
-		if !os.SameFile(now, opened) {
-			return fmt.Errorf("%s was replaced while in use: open the inbox again", name)
-		}
-	}
-	return nil
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }

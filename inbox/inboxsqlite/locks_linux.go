@@ -1,7 +1,6 @@
 package inboxsqlite
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"slices"
@@ -36,7 +35,7 @@ var (
 )
 
 // holdLocks locks a database that SQLite has open. Where a file system has no such
-// locks, there is still openFiles.inPlace.
+// locks, there is still database.inPlace.
 func holdLocks(database string) (unlock func()) {
 	lockedMu.Lock()
 	defer lockedMu.Unlock()
@@ -59,22 +58,27 @@ func holdLocks(database string) (unlock func()) {
 	}
 }
 
-// logIsLost reports whether the log was deleted under a connection that is still open.
-func logIsLost(database string) bool {
-	lockedMu.Lock()
-	defer lockedMu.Unlock()
-	shm, err := openOnce(database, shmSuffix)
-	if err != nil || !hasNoLog(database) {
+// isHeldWithoutLog reports whether a connection, of any process, is reading a database
+// whose -wal or -shm is missing.
+func isHeldWithoutLog(database string) bool {
+	if !isMissing(database+walSuffix) && !isMissing(database+shmSuffix) {
 		return false
 	}
-	span := inUseRanges[shmSuffix]
+	lockedMu.Lock()
+	defer lockedMu.Unlock()
+	f, err := openOnce(database, "")
+	if err != nil {
+		return false
+	}
+	span := inUseRanges[""]
 	span.Type = unix.F_WRLCK
-	return shm.users > 0 || unix.FcntlFlock(shm.file.Fd(), unix.F_OFD_GETLK, &span) == nil && span.Type != unix.F_UNLCK
+	return f.users > 0 || unix.FcntlFlock(f.file.Fd(), unix.F_OFD_GETLK, &span) == nil && span.Type == unix.F_RDLCK
 }
 
-func hasNoLog(database string) bool {
-	_, err := os.Stat(database + walSuffix)
-	return errors.Is(err, fs.ErrNotExist)
+// isMountedAlone reports whether a file is itself a mount, and not in one.
+func isMountedAlone(path string) bool {
+	var info unix.Statx_t
+	return unix.Statx(unix.AT_FDCWD, path, 0, 0, &info) == nil && info.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0
 }
 
 func openOnce(database, suffix string) (*lockedFile, error) {
@@ -104,7 +108,7 @@ func closeUnusedLocks() {
 	lockedMu.Lock()
 	defer lockedMu.Unlock()
 	locked = slices.DeleteFunc(locked, func(f *lockedFile) bool {
-		if f.users > 0 || !hasNoLog(f.database) {
+		if f.users > 0 || !isMissing(f.database+walSuffix) {
 			return false
 		}
 		_ = f.file.Close() // it was only read

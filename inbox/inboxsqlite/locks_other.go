@@ -3,10 +3,12 @@
 package inboxsqlite
 
 // Windows does not drop locks when a file is closed. Other systems do, and have only
-// openFiles.inPlace to notice what follows.
+// database.inPlace to notice what follows.
 
 func holdLocks(string) (unlock func()) { return func() {} }
 
-func logIsLost(string) bool { return false }
+func isHeldWithoutLog(string) bool { return false }
+
+func isMountedAlone(string) bool { return false }
 
 func closeUnusedLocks() {}

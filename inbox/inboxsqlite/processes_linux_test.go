@@ -93,19 +93,41 @@ func TestBackupKeepsTheLogAfterTheProcessHasReadTheFiles(t *testing.T) {
 }
 
 func TestNoInboxStartsASecondLogWhileTheFirstIsInUse(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "inbox.db")
-	box := open(t, path)
-	require.NoError(t, store(t, box, "before", 0))
-	require.NoError(t, os.Remove(path+"-wal"))
+	for _, deleted := range []string{"-wal", "-shm", "-*"} {
+		t.Run(deleted, func(t *testing.T) {
+			t.Parallel()
+			path := filepath.Join(t.TempDir(), "inbox.db")
+			box := open(t, path)
+			require.NoError(t, store(t, box, "before", 0))
+			files, err := filepath.Glob(path + deleted)
+			require.NoError(t, err)
+			for _, file := range files {
+				require.NoError(t, os.Remove(file))
+			}
 
-	output, _ := tryAs(t, "replica", path, nil)
-	_, err := inboxsqlite.OpenAdmin(t.Context(), path)
+			output, _ := tryAs(t, "replica", path, nil)
+			_, err = inboxsqlite.OpenAdmin(t.Context(), path)
 
-	assert.Contains(t, string(output), "deleted while in use")
-	require.ErrorContains(t, err, "deleted while in use")
-	require.NoError(t, box.Close(t.Context()))
-	runAs(t, "replica", path, nil)
-	assert.Equal(t, 2, finished(t, open(t, path)))
+			assert.Contains(t, string(output), "deleted while in use")
+			require.ErrorContains(t, err, "deleted while in use")
+			require.NoError(t, box.Close(t.Context()))
+			runAs(t, "replica", path, nil)
+			assert.Equal(t, 2, finished(t, open(t, path)))
+		})
+	}
+}
+
+func TestFileThatIsMountedWithoutItsFolderIsRefused(t *testing.T) {
+	host, container := filepath.Join(t.TempDir(), "inbox.db"), filepath.Join(t.TempDir(), "inbox.db")
+	require.NoError(t, errors.Join(os.WriteFile(host, nil, 0o600), os.WriteFile(container, nil, 0o600)))
+	if err := syscall.Mount(host, container, "", syscall.MS_BIND, ""); err != nil {
+		t.Skip("this user cannot mount: ", err)
+	}
+	defer func() { require.NoError(t, syscall.Unmount(container, syscall.MNT_DETACH)) }()
+
+	_, err := inboxsqlite.Open(t.Context(), container, webhooks.Callbacks{})
+
+	assert.ErrorContains(t, err, "mount its folder")
 }
 
 func TestCloseFoldsTheLogInAndLeavesNoFileOpen(t *testing.T) {

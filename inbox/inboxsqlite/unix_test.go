@@ -3,6 +3,7 @@
 package inboxsqlite_test
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -66,6 +67,9 @@ func TestNothingIsAcknowledgedOnceTheWALIsDeleted(t *testing.T) {
 	require.NoError(t, os.Remove(path+"-wal"))
 
 	require.ErrorContains(t, store(t, box, "e", 0), "open the inbox again")
+	file, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.True(t, bytes.Contains(file, []byte("YmVmb3Jl")), "the id, in base64, is safe from a kill")
 	require.NoError(t, box.Close(t.Context()))
 	box = open(t, path)
 	require.NoError(t, store(t, box, "e", 0))
@@ -85,6 +89,17 @@ func TestNothingIsAcknowledgedOnceTheLogOrItsIndexIsReplaced(t *testing.T) {
 			require.ErrorContains(t, store(t, box, "e", 0), suffix+" was replaced")
 		}
 	}
+}
+
+func TestNothingIsAcknowledgedOnceTheLogIsEmptied(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "inbox.db")
+	box := open(t, path)
+	require.NoError(t, store(t, box, "before", 0))
+	require.Equal(t, 1, finished(t, box))
+
+	require.NoError(t, os.Truncate(path+"-wal", 0))
+
+	require.Error(t, store(t, box, "e", 0))
 }
 
 // A limit on the size of this process's files stands in for a full disk.
