@@ -31,8 +31,9 @@ func defaults() config {
 // WithName names the application that owns the store. The first inbox to run a store's
 // events records its name there, and Open refuses any other. The default is the path of
 // the program's main package, so choose a name if that may change, or if several
-// programs run the same callbacks. One process can open a store twice only if both
-// calls give the same name.
+// programs run the same callbacks. A program that is built from a list of files, as by
+// "go run main.go", has no such path and needs a name. One process can open a store twice
+// only if both calls give the same name.
 func WithName(name string) Option {
 	return func(c *config) { c.Owner = store.Owner{Name: strings.TrimSpace(name), Chosen: true} }
 }

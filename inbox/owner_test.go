@@ -2,6 +2,7 @@ package inbox_test
 
 import (
 	"context"
+	"os/exec"
 	"sync"
 	"testing"
 
@@ -41,6 +42,15 @@ func TestAnotherProgramIsRefusedAndTakesNoEvent(t *testing.T) {
 		assert.Equal(t, onceEach(ids...), owner.counts())
 		assert.Empty(t, stranger.counts())
 	})
+}
+
+// Two programs built with "go build -o main main.go" would pass for each other.
+func TestProgramWithNoPackagePathNeedsAName(t *testing.T) {
+	t.Parallel()
+	output, err := exec.Command("go", "run", "testdata/unnamed/main.go", newFile(t).Path).CombinedOutput()
+
+	require.Error(t, err)
+	assert.Contains(t, string(output), "pass inbox.WithName")
 }
 
 func TestOneOfTheProgramsThatStartTogetherGetsTheStore(t *testing.T) {

@@ -87,15 +87,17 @@ func TestEveryWayToFailIsRecorded(t *testing.T) {
 			fail func(context.Context) error
 			want string
 		}{
-			"odd error":    {func(context.Context) error { return errors.New("a\x00b\xffc\u2028ñ") }, "^a\ufffdb\ufffdc\ufffdñ$"},
-			"odd panic":    {func(context.Context) error { panic("a\x00b\xff") }, "(?s)panicked: a\ufffdb\ufffd\n.*retry_test.go"},
-			"long error":   {func(context.Context) error { return errors.New(strings.Repeat("€", 1<<20)) }, "^€+\ufffd+$"},
-			"nil pointer":  {func(context.Context) error { return (*fs.PathError)(nil) }, "nil pointer"},
-			"River's own":  {func(context.Context) error { return fmt.Errorf("mine: %w", river.JobSnooze(time.Hour)) }, "^mine: "},
-			"own cancel":   {func(context.Context) error { return context.Canceled }, "^context canceled$"},
-			"timeout":      {func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }, "^context deadline exceeded$"},
-			"never return": {func(context.Context) error { <-t.Context().Done(); return nil }, "did not return"},
-			"Goexit":       {func(context.Context) error { runtime.Goexit(); return nil }, "ended its goroutine"},
+			"odd error":     {func(context.Context) error { return errors.New("a\x00b\xffc\u2028ñ") }, "^a\ufffdb\ufffdc\ufffdñ$"},
+			"odd panic":     {func(context.Context) error { panic("a\x00b\xff") }, "(?s)panicked: a\ufffdb\ufffd\n.*retry_test.go"},
+			"long error":    {func(context.Context) error { return errors.New(strings.Repeat("€", 1<<20)) }, "^€+\ufffd+$"},
+			"nil pointer":   {func(context.Context) error { return (*fs.PathError)(nil) }, "nil pointer"},
+			"nil in a join": {func(context.Context) error { return errors.Join((*fs.PathError)(nil)) }, "nil pointer"},
+			"wrapped nil":   {func(context.Context) error { return fmt.Errorf("saving: %w", (*fs.PathError)(nil)) }, "nil pointer"},
+			"River's own":   {func(context.Context) error { return fmt.Errorf("mine: %w", river.JobSnooze(time.Hour)) }, "^mine: "},
+			"own cancel":    {func(context.Context) error { return context.Canceled }, "^context canceled$"},
+			"timeout":       {func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }, "^context deadline exceeded$"},
+			"never return":  {func(context.Context) error { <-t.Context().Done(); return nil }, "did not return"},
+			"Goexit":        {func(context.Context) error { runtime.Goexit(); return nil }, "ended its goroutine"},
 		}
 		box := s.open(t, &tally{outcome: func(ctx context.Context, id string, _ int) error { return ways[id].fail(ctx) }},
 			inbox.WithRetryDelays(), inbox.WithTimeout(100*time.Millisecond))

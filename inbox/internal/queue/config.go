@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"reflect"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -49,12 +46,14 @@ func (c *Config) Complete() error {
 	c.Tracers = cmp.Or(c.Tracers, otel.GetTracerProvider())
 	c.Meters = cmp.Or(c.Meters, otel.GetMeterProvider())
 	if !c.Owner.Chosen {
-		c.Owner.Name = storable(programName())
+		c.Owner.Name = programName()
 	}
 	switch name := c.Owner.Name; {
 	case callback.IsNil(c.Dispatcher):
 		return errors.New("inbox: the dispatcher is nil, or an All that is empty or has a nil member: pass webhooks.Callbacks or an archive")
-	case name == "" || len(name) > maxNameBytes || name != storable(name):
+	case !c.Owner.Chosen && name == "" && !doesNothing(c.Dispatcher):
+		return errors.New(`inbox: the program has no package path by which to own its store: pass inbox.WithName, or build it as a package ("go run ." and not "go run main.go")`)
+	case c.Owner.Chosen && name == "" || len(name) > maxNameBytes || name != storable(name):
 		return fmt.Errorf("inbox: WithName: the name must be 1 to %d bytes of printable text", maxNameBytes)
 	case c.Workers < 1 || c.Workers > river.QueueNumWorkersMax:
 		return fmt.Errorf("inbox: WithWorkers: the number must be from 1 to %d", river.QueueNumWorkersMax)
@@ -68,13 +67,13 @@ func (c *Config) Complete() error {
 	return nil
 }
 
-// programName is the path of the main package. Programs that were built from a list of
-// files, as by "go run fix.go", all have the same path, so they go by their file's name.
+// programName is the path of the main package, if it has one. All programs that are built
+// from a list of files have the same path, and nothing else tells them apart reliably.
 func programName() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Path != "" && info.Path != "command-line-arguments" {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Path != "command-line-arguments" {
 		return info.Path
 	}
-	return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+	return ""
 }
 
 // doesNothing reports whether d would finish every event without running anything.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +31,7 @@ const (
 // jobArgs is a stored event as River hands it over.
 type jobArgs struct {
 	store.Record
-	worked bool // never stored; see worker.NextRetry
+	retryIn time.Duration // never stored; Work sets it for NextRetry
 }
 
 func (jobArgs) Kind() string { return store.JobKind }
@@ -54,7 +53,6 @@ func newWorker(working context.Context, cfg Config, t *telemetry) *worker {
 }
 
 func (w *worker) Work(_ context.Context, job *river.Job[jobArgs]) error {
-	job.Args.worked = true
 	select {
 	case w.slots <- struct{}{}:
 		defer func() { <-w.slots }()
@@ -66,14 +64,15 @@ func (w *worker) Work(_ context.Context, job *river.Job[jobArgs]) error {
 	ctx, end := w.telemetry.startRun(ctx, job.Args.Record, job.Attempt)
 	err := w.dispatch(ctx, job.Args.Body)
 	defer end(err)
-	switch {
+	switch failures := earlierFailures(job); {
 	case err == nil:
 		return nil
 	case w.working.Err() != nil: // ended by Close, which is not the event's fault
 		return river.JobSnooze(0)
 	case onlyUnreadable(err):
 		return river.JobCancel(w.report(ctx, slog.LevelError, "bb-sign event cannot be read, and is kept as failed; a newer SDK may be needed", job, err))
-	case earlierFailures(job) < len(w.cfg.RetryDelays) && job.Attempt < job.MaxAttempts:
+	case failures < len(w.cfg.RetryDelays) && job.Attempt < job.MaxAttempts:
+		job.Args.retryIn = w.cfg.RetryDelays[failures]
 		return w.report(ctx, slog.LevelWarn, "bb-sign event failed and will be tried again", job, err)
 	default:
 		return river.JobCancel(w.report(ctx, slog.LevelError, "bb-sign event has no retries left, and is kept as failed", job, err))
@@ -87,9 +86,18 @@ func (w *worker) dispatch(ctx context.Context, body []byte) error {
 	} else if err != nil {
 		return unparsed{err}
 	}
-	err = callback.Dispatch(ctx, w.cfg.Timeout, w.cfg.Dispatcher, event)
-	if v := reflect.ValueOf(err); v.Kind() == reflect.Pointer && v.IsNil() {
-		return fmt.Errorf("the callback returned a nil pointer, of type %T, as its error", err) // its methods would panic
+	return defused(callback.Dispatch(ctx, w.cfg.Timeout, w.cfg.Dispatcher, event))
+}
+
+// defused replaces an error whose methods panic, as when it is or wraps a nil pointer.
+func defused(err error) (safe error) {
+	defer func() {
+		if v := recover(); v != nil {
+			safe = fmt.Errorf("the callback returned an error whose methods panic: %v", v)
+		}
+	}()
+	if err != nil {
+		_, _ = err.Error(), errors.Is(err, errClosed) // which unwraps all of it
 	}
 	return err
 }
@@ -114,7 +122,7 @@ func onlyUnreadable(err error) bool {
 // report logs a failure and returns the error to store. That has only the text of
 // err, or River would obey a JobCancel or JobSnooze that it happens to wrap.
 func (w *worker) report(ctx context.Context, level slog.Level, message string, job *river.Job[jobArgs], err error) error {
-	text := storable(fmt.Sprint(err)) // survives an Error method that panics
+	text := storable(err.Error())
 	attrs := []slog.Attr{
 		slog.String("event_id", storable(string(job.Args.ID))), slog.String("type", storable(string(job.Args.Type))),
 		slog.Int("attempt", job.Attempt), slog.String("error", text),
@@ -127,12 +135,9 @@ func (w *worker) report(ctx context.Context, level slog.Level, message string, j
 }
 
 // NextRetry is asked after Work fails, and also when River rescues the job of a dead
-// process. That is no reason to back off.
+// process. That is no reason to back off, and retryIn is then zero.
 func (w *worker) NextRetry(job *river.Job[jobArgs]) time.Time {
-	if !job.Args.worked {
-		return time.Now()
-	}
-	delay := w.cfg.RetryDelays[earlierFailures(job)]
+	delay := job.Args.retryIn
 	return time.Now().Add(delay).Add(rand.N(delay/10 + 1))
 }
 
