@@ -1,8 +1,8 @@
 package inbox
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -19,7 +19,7 @@ const pageSize = 100
 // A Filter chooses the events that meet all of its fields. A zero field allows any.
 type Filter struct {
 	State State
-	// Tenant is by default that of the context; see [webhooks.ContextWithTenant].
+	// Tenant can only be that of the context, if it has one; see [webhooks.ContextWithTenant].
 	Tenant     string
 	Type       events.Type
 	EnvelopeID string
@@ -47,7 +47,12 @@ func (o *operator) each(ctx context.Context, f Filter, visit func(job) bool) err
 	if f.State != "" && !slices.Contains(States(), f.State) {
 		return fmt.Errorf("%q is not a state: use one of %v", f.State, States())
 	}
-	f.Tenant = cmp.Or(f.Tenant, webhooks.Tenant(ctx))
+	if own := webhooks.Tenant(ctx); own != "" {
+		if f.Tenant != "" && f.Tenant != own {
+			return errors.New("the filter names another tenant than the context does")
+		}
+		f.Tenant = own
+	}
 	var after, last int64
 	if err := o.db.Query(ctx, store.Into(&last), "SELECT coalesce(max(id), 0) FROM "+o.jobs()); err != nil {
 		return err

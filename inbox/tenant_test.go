@@ -60,6 +60,10 @@ func TestTenantOfTheContextChoosesAmongEventsWithOneID(t *testing.T) {
 			return all
 		}
 		assert.Equal(t, []string{"south"}, tenants(as(t, "south")))
+		for e, err := range box.List(as(t, "north"), inbox.Filter{Tenant: "south"}) {
+			require.ErrorContains(t, err, "another tenant")
+			assert.Zero(t, e)
+		}
 
 		require.ErrorIs(t, box.Discard(as(t, "east"), "e"), inbox.ErrNotFailed)
 		require.NoError(t, box.Discard(as(t, "west"), "e"))

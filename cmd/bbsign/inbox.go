@@ -101,7 +101,9 @@ func findInbox(cmd *cobra.Command, typed string) (store inboxStore, err error) {
 	}
 	switch url := strings.TrimSpace(place); {
 	case postgresScheme.MatchString(url):
-		store.schema, _ = cmd.Flags().GetString("schema")
+		if store.schema, _ = cmd.Flags().GetString("schema"); store.schema == "" { // which WithSchema takes for the default
+			return store, errors.New("--schema is empty")
+		}
 		if store.pool, err = pgxpool.New(cmd.Context(), postgresScheme.ReplaceAllString(url, "postgres://")); err != nil {
 			return store, errors.New("the PostgreSQL URL or a PG variable cannot be read: write postgres://USER@HOST:PORT/DATABASE, and percent-encode other characters")
 		}

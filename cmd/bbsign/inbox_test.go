@@ -114,6 +114,8 @@ func TestInboxShowsWhatIsStuckAndBodiesOnlyOnRequest(t *testing.T) {
 	assert.Equal(t, listedEvent{"retrying", "north", "envelope.cancelled", inboxEnvelope, "retrying", "the ledger is down\nsecond line", inboxBody("retrying"), 1, got.NextRun}, got)
 	assert.Regexp(t, `(?s)State +failed\n.*Last error +events: malformed.*Body +\{.*`+inboxTitle, s.ok("inbox", "show", "inbox.db", "failed"))
 
+	_, stderr := s.start("inbox", "list", "inbox.db", "--type", "envelope.complete").exits(0)
+	assert.Contains(t, stderr, "is not a known type")
 	for flags, want := range map[string]string{
 		"--state Failed": "failed",
 		"--tenant north --type ENVELOPE_CANCELLED": "finished retrying",
@@ -188,6 +190,7 @@ func TestInboxNamesWhatIsWrongWithTheStoreAndNoPassword(t *testing.T) {
 	}
 	assert.NoFileExists(t, s.path("missing.db"))
 	assert.Contains(t, s.fails("inbox", "stats", "empty.db", "--schema", "other"), "--schema is for PostgreSQL")
+	assert.Contains(t, s.fails("inbox", "stats", "env:BROKEN_URL", "--schema="), "--schema is empty")
 	assert.Contains(t, s.fails("inbox", "migrate", "empty.db"), "migrate is for PostgreSQL")
 }
 

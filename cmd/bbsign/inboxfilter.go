@@ -49,8 +49,9 @@ func (f *inboxFilter) parse() (filter inbox.Filter, err error) {
 			return filter, err
 		}
 	}
-	if filter.Type, err = choose("a type", f.eventType, events.Types()); err != nil {
+	if filter.Type, err = choose("a known type", f.eventType, events.Types()); err != nil && f.eventType != "" {
 		filter.Type = events.Type(strings.TrimSpace(f.eventType)) // an inbox also holds types that this version does not know
+		note(f.cmd, "Check --type: "+err.Error()+".")
 	}
 	from, fromErr := parseTime("--from", f.from, startOfDay)
 	to, toErr := parseTime("--to", f.to, endOfDay)
