@@ -70,7 +70,7 @@ func TestPlainHTTPIsNeverForProduction(t *testing.T) {
 	for _, tc := range []struct{ variable, api, token, want string }{
 		{"1", emulator, emulator, ""},
 		{`"TRUE"` + "\r", emulator, emulator, ""},
-		{"", emulator, emulator, "BBSIGN_PLAIN_HTTP=1"},
+		{"", emulator, emulator, "BBSIGN_PLAIN_HTTP=1 or pass WithPlainHTTP"},
 		{"0", emulator, emulator, "BBSIGN_PLAIN_HTTP=1"},
 		{"please", emulator, emulator, "BBSIGN_PLAIN_HTTP must be 1 or 0"},
 		{"1", "http://Sign-API.BinaryBridges.co.:80", emulator, "never allowed"},

@@ -14,6 +14,8 @@ type schemePolicy struct {
 	production bool // the API or the token endpoint is bb-sign's own
 }
 
+var errPlainHTTP = errors.New("is plain HTTP, which is allowed only on loopback: use https://, or for an emulator set BBSIGN_PLAIN_HTTP=1")
+
 func (p schemePolicy) check(u *url.URL) error {
 	addr, _ := netip.ParseAddr(u.Hostname())
 	switch {
@@ -24,7 +26,7 @@ func (p schemePolicy) check(u *url.URL) error {
 	case p.production, isProduction(u.String()):
 		return errors.New("is plain HTTP, which is never allowed together with bb-sign's own hosts: use https://")
 	case !p.plainHTTP:
-		return errors.New("is plain HTTP, which is allowed only on loopback: use https://, or set BBSIGN_PLAIN_HTTP=1 for an emulator")
+		return errPlainHTTP
 	}
 	return nil
 }

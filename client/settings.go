@@ -101,6 +101,9 @@ func (s *settings) checkEndpoint(endpoint named) error {
 	default:
 		err = s.schemes.check(u)
 	}
+	if errors.Is(err, errPlainHTTP) && s.apiURL.name != baseURLVariable { // the URLs were given in code
+		err = fmt.Errorf("%w or pass WithPlainHTTP", err)
+	}
 	if err != nil {
 		return fmt.Errorf("%s %w", endpoint.name, err)
 	}

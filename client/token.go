@@ -76,6 +76,10 @@ func tokenError(err error, hidden secrets) error {
 	e := newError(fromTokenEndpoint, refusal.Response)
 	e.Code, e.Message = ErrorCode(hidden.clean(refusal.ErrorCode)), hidden.clean(refusal.ErrorDescription)
 	e.foreign = e.Code == "" && len(refusal.Body) > 0 && e.judgesTheCaller()
+	// A token source's secret is not known, so it could not be hidden in an echo.
+	if e.foreign && hidden != nil && strings.HasPrefix(refusal.Response.Header.Get("Content-Type"), "text/plain") {
+		e.Message = hidden.clean(string(refusal.Body))
+	}
 	return retryIf(e.temporary() || e.foreign, e)
 }
 

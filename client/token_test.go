@@ -152,3 +152,9 @@ func TestARefusedTokenFromASourceIsNotBlamedOnCredentials(t *testing.T) {
 	require.ErrorContains(t, err, "WithTokenSource")
 	assert.NotRegexp(t, "(?i)client.(id|secret)", err.Error())
 }
+
+func TestAPlainRefusalBeforeTheTokenEndpointIsQuoted(t *testing.T) {
+	f := newTCPFake(t, success, client.WithMaxRetries(0))
+	f.token = answer(403, "start it with --allow-host other, not "+clientSecret, "Content-Type", "text/plain; charset=utf-8")
+	require.ErrorContains(t, f.read(t.Context()), "--allow-host other, not [hidden]")
+}
