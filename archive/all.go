@@ -64,9 +64,9 @@ func fold(text string) string {
 // All yields the manifests of the stored envelopes that match f, as [Archive.Manifest] gives
 // them, the latest completion first. It does not call bb-sign.
 //
-// An envelope whose manifest cannot be read may be a match, so it is yielded after the others
-// as an error that is a [Problem]; you may go on past it. Any other error is the only thing
-// yielded, and is as that of [Archive.Check].
+// An envelope whose manifest can be neither read nor rebuilt may be a match, so it is
+// yielded after the others as an error that is a [Problem]; you may go on past it. Any other
+// error is the only thing yielded, and is as that of [Archive.Check].
 func (a *Archive) All(ctx context.Context, f Filter) iter.Seq2[*Manifest, error] {
 	return func(yield func(*Manifest, error) bool) {
 		matches, report, err := a.forEachMatch(ctx, f, func(*holdings, *Manifest) Report { return Report{} })
@@ -99,10 +99,10 @@ func (a *Archive) forEachMatch(ctx context.Context, f Filter, work func(*holding
 		if err != nil {
 			return Report{Problems: []Problem{{id, ManifestName, reasonFor(err), err}}}
 		}
-		if !f.matches(h.manifest.Envelope) {
+		m := h.corrected()
+		if !f.matches(m.Envelope) {
 			return Report{}
 		}
-		m := h.corrected()
 		mu.Lock()
 		matches = append(matches, m)
 		mu.Unlock()

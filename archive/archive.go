@@ -71,6 +71,9 @@ func (a *Archive) Save(ctx context.Context, envelopeID string) (*Manifest, error
 	if err == nil && envelope.Status != events.EnvelopeStatusCompleted {
 		_, err = a.layout.SetOnce(ctx, layout.Known, id)
 	}
+	if errors.Is(err, client.ErrNotFound) {
+		a.logOutcome(ctx, a.mendManifest(ctx, id))
+	}
 	switch {
 	case err != nil:
 		return nil, Problem{EnvelopeID: id, Reason: reasonFor(err), Err: err}
@@ -82,7 +85,7 @@ func (a *Archive) Save(ctx context.Context, envelopeID string) (*Manifest, error
 
 	j := job{id: id, envelope: envelope, byHand: true}
 	out := a.visit(ctx, j)
-	if a.verifyQuota != nil && countUnconfirmed(out.manifest) > 0 {
+	if a.verifyQuota != nil && weigh(out.manifest).Unconfirmed > 0 {
 		verified := a.verify(ctx, ctx, j, out.finished)
 		out.manifest, out.problems = cmp.Or(verified.manifest, out.manifest), append(out.problems, verified.problems...)
 	}

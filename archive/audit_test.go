@@ -87,6 +87,8 @@ func TestAll(t *testing.T) {
 	}
 
 	w.write(nil, slow, archive.ManifestName)
+	assert.Equal(t, []string{"Sale"}, w.all(archive.Filter{Title: "Sale"}), "its receipt stands in")
+	w.remove(".state", "hashes", slow)
 	found := w.all(archive.Filter{Title: "Lease"})
 	require.Len(t, found, 2)
 	assert.Contains(t, found[1], slow, "it might have matched")

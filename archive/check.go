@@ -53,8 +53,7 @@ func (a *Archive) inventory(ctx context.Context) (layout.Inventory, error) {
 	return marks, nil
 }
 
-// check hashes one envelope. It is settled if bb-sign has nothing to add: each file is
-// either borne out by the records or lost for good.
+// check hashes one envelope. It is settled if bb-sign has nothing to add.
 func (a *Archive) check(ctx context.Context, id string) (r Report, settled bool) {
 	note := func(file string, reason Reason, err error) {
 		if reason != "" {
@@ -67,28 +66,28 @@ func (a *Archive) check(ctx context.Context, id string) (r Report, settled bool)
 		return r, false
 	}
 	_ = h.measure(ctx) // each entry has its own error
+	if err := h.inspect(ctx, slices.DeleteFunc(h.signed(), func(e *entry) bool { return h.facts(e).proven() })); err != nil {
+		note("", ReasonFailed, err)
+	}
 	note("", h.unlisted, nil)
-	settled = h.unlisted == "" && h.manifestDamage() == ""
+	note(ManifestName, h.manifestDamage(), nil)
+	settled = true
 	for _, e := range h.all() {
 		f := h.facts(e)
-		note(e.Name, e.gap, e.whichDocument())
-		switch damage := f.damage(); {
+		if settled = settled && f.proven(); !f.proven() {
+			note(e.Name, e.gap, e.whichDocument())
+		}
+		switch file, damage := h.described(e), f.damage(); {
 		case e.unread != nil:
 			note(e.Name, ReasonFailed, e.unread)
 		case damage != "":
 			note(e.Name, damage, e.whichDocument())
-		case f.stored != "" && (len(f.trusted) > 0 || f.claimed != ""):
+		case f.stored != "" && file != nil:
 			r.Files++
-			if file := h.described(e); file != nil && file.Unconfirmed {
-				r.Unconfirmed++
-			}
+			r.weigh(id, *file)
 		}
-		f.obstacle = e.gap
-		next := decide(f).action
-		settled = settled && (next == giveUp || next == keep && e.gap == "")
 	}
-	note(ManifestName, h.manifestDamage(), nil)
-	return r, settled
+	return r, settled && r.Problems == nil && r.Doubtful == nil
 }
 
 // whichDocument stands in for the name of a document that has none yet.
@@ -99,17 +98,19 @@ func (e *entry) whichDocument() error {
 	return fmt.Errorf("the signed copy of document %s", e.DocumentID)
 }
 
-// manifestDamage says whether the manifest is gone, cannot be read, or misdescribes a file
-// that the records show to be good. The files must have been measured.
+// manifestDamage says whether the manifest is gone, cannot be read, or disagrees with the
+// records, about the envelope or about a file that is good. The files must have been measured.
 func (h *holdings) manifestDamage() Reason {
+	if errors.Is(h.manifestErr, fs.ErrNotExist) {
+		return ReasonMissing
+	} else if h.manifestErr != nil {
+		return ReasonAltered
+	}
 	misdescribed := func(e *entry) bool {
 		f := h.facts(e)
-		return e.gap == "" && h.unlisted == "" && slices.Contains(f.trusted, f.stored) && (f.claimed != f.stored || e.listed.Name != e.Name)
+		return f.proven() && h.unlisted == "" && (e.gap != "" || f.claimed != f.stored || e.listed.Item != e.Item)
 	}
-	switch {
-	case errors.Is(h.manifestErr, fs.ErrNotExist):
-		return ReasonMissing
-	case h.manifestErr != nil, slices.ContainsFunc(h.all(), misdescribed):
+	if _, same := h.recorded(h.manifest.Envelope); !same && h.envelopes != nil || h.invented || slices.ContainsFunc(h.all(), misdescribed) {
 		return ReasonAltered
 	}
 	return ""

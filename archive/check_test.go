@@ -1,6 +1,8 @@
 package archive_test
 
 import (
+	"errors"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
@@ -88,6 +90,9 @@ func TestDamageThatCannotBeRepairedStaysOnRecord(t *testing.T) {
 	assert.Empty(t, w.sync().Problems, "Sync does not report a known loss for ever")
 
 	w.write(backup, id, "a.pdf")
+	assert.Equal(t, []string{"manifest.json: altered"}, w.check())
+	exported, err := w.archive().Export(t.Context(), io.Discard, archive.Filter{})
+	require.NoError(t, errors.Join(err, exported.Err()))
 	w.sync()
 	assert.Empty(t, w.check())
 }

@@ -26,7 +26,7 @@ func (e Evidence) outranks(other Evidence) bool {
 type facts struct {
 	// stored is what the folder has, or "" for nothing.
 	stored string
-	// sealed says that the stored file has an intact seal. It matters only if nothing is trusted.
+	// sealed says that the stored file has an intact seal.
 	sealed bool
 	// trusted is the contents that have the best evidence on record, and rank is that
 	// evidence. The manifest has no say in either.
@@ -46,8 +46,8 @@ type action string
 
 const (
 	keep   action = "keep"    // the stored file stays
-	adopt  action = "adopt"   // it stays, and goes on record, since nothing better can come
-	fetch  action = "fetch"   // download a file that was never stored, or never confirmed
+	adopt  action = "adopt"   // it stays, and goes on record with no evidence, since nothing better can come
+	fetch  action = "fetch"   // download a file that was never stored, or in the hope of better evidence
 	repair action = "repair"  // download it in place of one that is missing or damaged
 	wait   action = "wait"    // record a gap, and try again
 	giveUp action = "give up" // record a gap, for good
@@ -67,7 +67,7 @@ func decide(f facts) decision {
 	uncontradicted := f.stored != "" && damage == ""
 	lost := f.obstacle == ReasonDeleted || f.obstacle == ReasonCertificateUnavailable || f.obstacle == ReasonCertificateFailed && f.archived
 	switch {
-	case slices.Contains(f.trusted, f.stored):
+	case f.proven() && (!f.doubtful() || f.obstacle != ""):
 		return decision{action: keep}
 	case f.obstacle == "" && damage != "":
 		return decision{repair, damage}
@@ -75,7 +75,7 @@ func decide(f facts) decision {
 		return decision{action: fetch}
 	case uncontradicted && lost:
 		return decision{action: adopt}
-	case uncontradicted && f.stored == f.claimed:
+	case uncontradicted && f.stored == f.claimed && (f.sealed || f.obstacle != ReasonArchived): // or else it is worth a restore
 		return decision{action: keep}
 	case lost:
 		return decision{giveUp, f.obstacle}
@@ -83,13 +83,20 @@ func decide(f facts) decision {
 	return decision{wait, f.obstacle}
 }
 
+// proven reports whether the records bear out the stored file.
+func (f facts) proven() bool { return slices.Contains(f.trusted, f.stored) }
+
+// doubtful reports whether the stored file has neither a hash from bb-sign nor an intact seal.
+// It may then have been damaged on its way, even twice alike.
+func (f facts) doubtful() bool { return f.rank != EvidenceHash && !f.sealed }
+
 // damage says what is wrong with the stored file, or "" if nothing speaks against it. The
 // manifest is heard only when nothing is on record.
 func (f facts) damage() Reason {
 	switch {
 	case f.stored == "" && f.expected:
 		return ReasonMissing
-	case f.stored == "", slices.Contains(f.trusted, f.stored):
+	case f.stored == "", f.proven():
 		return ""
 	case len(f.trusted) > 0 && f.stored == f.claimed:
 		return ReasonMismatch
@@ -99,15 +106,18 @@ func (f facts) damage() Reason {
 	return ""
 }
 
-// accepts reports whether a download may enter the folder. One that differs from what is
-// known needs evidence at least as good, and nothing is as good as a hash from bb-sign.
+// accepts reports whether a download may enter the folder. One that differs from the record
+// needs evidence as good to replace a damaged file, and better to replace a sound one.
 func (f facts) accepts(download string, by Evidence) bool {
-	if slices.Contains(f.trusted, download) {
+	switch {
+	case slices.Contains(f.trusted, download):
 		return true
+	case f.rank == EvidenceHash:
+		return false
+	case f.proven():
+		return by.outranks(f.rank)
+	case f.sealed && f.damage() == "":
+		return !EvidenceSeal.outranks(by)
 	}
-	best := f.rank
-	if f.sealed && f.damage() == "" {
-		best = EvidenceSeal
-	}
-	return best != EvidenceHash && !best.outranks(by)
+	return !f.rank.outranks(by)
 }

@@ -18,8 +18,10 @@ func TestDecide(t *testing.T) {
 		want decision
 	}{
 		// What is on record decides.
-		{"the stored file is on record", facts{stored: good, trusted: onRecord}, decision{action: keep}},
-		{"and the manifest says otherwise", facts{stored: good, trusted: onRecord, claimed: other}, decision{action: keep}},
+		{"the stored file is on record", facts{stored: good, trusted: onRecord, rank: EvidenceHash}, decision{action: keep}},
+		{"by its seal, and the manifest says otherwise", facts{stored: good, sealed: true, trusted: onRecord, rank: EvidenceSeal, claimed: other}, decision{action: keep}},
+		{"by two downloads only", facts{stored: good, trusted: onRecord, rank: EvidenceTwoDownloads}, decision{action: fetch}},
+		{"and no better copy can be had now", facts{stored: good, trusted: onRecord, rank: EvidenceTwoDownloads, obstacle: ReasonFailed}, decision{action: keep}},
 		{"and bb-sign has deleted its own", facts{stored: good, trusted: onRecord, obstacle: ReasonDeleted}, decision{action: keep}},
 		{"it is gone", facts{trusted: onRecord, expected: true}, decision{repair, ReasonMissing}},
 		{"it has changed", facts{stored: other, trusted: onRecord, claimed: good}, decision{repair, ReasonAltered}},
@@ -43,7 +45,9 @@ func TestDecide(t *testing.T) {
 
 		// With nothing on record, the manifest is heard, but bb-sign is asked if it can be.
 		{"only the manifest has the file", facts{stored: good, claimed: good}, decision{action: fetch}},
-		{"and bb-sign cannot give it for now", facts{stored: good, claimed: good, obstacle: ReasonArchived}, decision{action: keep}},
+		{"and bb-sign cannot give it for now", facts{stored: good, claimed: good, obstacle: ReasonFailed}, decision{action: keep}},
+		{"it is sealed, and bb-sign's is in cold storage", facts{stored: good, sealed: true, claimed: good, obstacle: ReasonArchived}, decision{action: keep}},
+		{"it is not, so bb-sign's is worth a restore", facts{stored: good, claimed: good, obstacle: ReasonArchived}, decision{wait, ReasonArchived}},
 		{"and bb-sign never will", facts{stored: good, claimed: good, obstacle: ReasonDeleted}, decision{action: adopt}},
 		{"the manifest has another file", facts{stored: other, claimed: good}, decision{repair, ReasonAltered}},
 		{"and bb-sign has deleted its own", facts{stored: other, claimed: good, obstacle: ReasonDeleted}, decision{giveUp, ReasonDeleted}},
@@ -72,6 +76,8 @@ func TestAccepts(t *testing.T) {
 		{"it differs from a sealed copy, and is sealed", facts{trusted: onRecord, rank: EvidenceSeal}, other, EvidenceSeal, true},
 		{"it differs from a sealed copy, and is not", facts{trusted: onRecord, rank: EvidenceSeal}, other, EvidenceTwoDownloads, false},
 		{"it differs from two downloads, and is sealed", facts{trusted: onRecord, rank: EvidenceTwoDownloads}, other, EvidenceSeal, true},
+		{"it differs from two downloads that are gone", facts{trusted: onRecord, rank: EvidenceTwoDownloads}, other, EvidenceTwoDownloads, true},
+		{"it differs from two downloads that are there", facts{stored: good, trusted: onRecord, rank: EvidenceTwoDownloads}, other, EvidenceTwoDownloads, false},
 		{"nothing is known, and two downloads agree", facts{}, good, EvidenceTwoDownloads, true},
 		{"it would replace a sealed file that is on no record", facts{stored: good, sealed: true}, other, EvidenceTwoDownloads, false},
 	} {

@@ -124,23 +124,35 @@ func TestALaterEventConfirmsAFileThatCameWithNoHash(t *testing.T) {
 	assert.Equal(t, w.contents(), reversed.contents())
 }
 
-func TestAFileWhoseSealCannotBeReadIsKeptIfTwoDownloadsAgree(t *testing.T) {
+func TestAFileWithNoIntactSealIsKeptIfTwoDownloadsAgreeUntilABetterComes(t *testing.T) {
+	var damaging atomic.Bool
+	damaging.Store(true)
 	w := newWorld(t, rewriting(func(r *http.Request, body string) string {
-		if isDownload(r) {
+		if isDownload(r) && damaging.Load() {
 			return strings.Replace(body, "document 0", "document ?", 1)
 		}
 		return body
 	}))
 	id := w.completeWithoutEvidence("a.pdf")
-	w.sync()
+	assert.Equal(t, []string{"a.pdf: seal-not-intact"}, named(w.sync().Doubtful))
 	file := w.manifest(id).Files[0]
 	assert.Equal(t, 2, w.Calls()["download"])
 	assert.Equal(t, archive.EvidenceTwoDownloads, file.ConfirmedBy)
-	assert.False(t, file.Seal.Intact)
 	assert.Contains(t, file.Seal.Problem, "broken")
+	assert.Len(t, w.checked().Doubtful, 1)
 
-	require.ErrorIs(t, w.archive().Dispatch(t.Context(), w.completion(id)), client.ErrHashMismatch, "bb-sign's hash outranks them")
-	assert.Contains(t, w.check(), "a.pdf: hash-mismatch")
+	told := w.elsewhere()
+	told.sync()
+	require.ErrorIs(t, told.archive().Dispatch(t.Context(), w.completion(id)), client.ErrHashMismatch, "bb-sign's hash outranks them")
+	assert.Contains(t, told.check(), "a.pdf: hash-mismatch")
+
+	w.Advance(40 * day)
+	w.sync()
+	damaging.Store(false)
+	report := w.sync()
+	assert.Equal(t, []string{"a.pdf: hash-mismatch"}, named(report.Repaired), "in its turn in the re-hash")
+	assert.Empty(t, report.Doubtful)
+	assert.Equal(t, archive.EvidenceSeal, w.manifest(id).Files[0].ConfirmedBy)
 }
 
 func TestAGoodFileIsNeverReplacedByAWorseOne(t *testing.T) {
@@ -185,9 +197,7 @@ func TestWhatARetryCannotMendIsRecordedAndAcknowledged(t *testing.T) {
 		w.Advance(400 * day)
 		require.NoError(t, w.archive().Dispatch(t.Context(), e))
 		assert.Contains(t, w.check(), "a.pdf: deleted")
-		w.ResetCalls()
-		assert.Empty(t, w.sync().Problems, "it is final")
-		assert.Zero(t, w.Calls()["getEnvelope"])
+		assert.Equal(t, archive.Report{Rehashed: 1, First: true}, w.sync(), "it is final, so only the re-hash looks at it")
 	})
 	t.Run("sealing failed", func(t *testing.T) {
 		w := newWorld(t)

@@ -76,20 +76,19 @@ func (z *bundle) addBytes(path string, modified time.Time, data []byte) {
 }
 
 func (z *bundle) addFolder(ctx context.Context, h *holdings, m *Manifest) (r Report) {
-	lacking := map[Item]bool{}
-	for _, gap := range m.Gaps {
-		lacking[gap.Item] = true
-		r.Problems = append(r.Problems, Problem{EnvelopeID: h.id, File: gap.Name, Reason: gap.Reason})
-	}
 	for _, file := range m.Files {
-		if lacking[file.Item] {
-			continue
-		}
-		if err := z.addFile(ctx, h, file, m.Envelope.date()); err != nil {
+		isItsGap := func(g Gap) bool { return g.Item == file.Item }
+		switch err := z.addFile(ctx, h, file, m.Envelope.date()); {
+		case err == nil: // even if it had a gap, as when it has been restored from a backup
+			m.Gaps = slices.DeleteFunc(m.Gaps, isItsGap)
+			r.Files++
+			r.weigh(h.id, file)
+		case !slices.ContainsFunc(m.Gaps, isItsGap):
 			r.Problems = append(r.Problems, Problem{h.id, file.Name, reasonFor(err), err})
-		} else if r.Files++; file.Unconfirmed {
-			r.Unconfirmed++
 		}
+	}
+	for _, gap := range m.Gaps {
+		r.Problems = append(r.Problems, Problem{EnvelopeID: h.id, File: gap.Name, Reason: gap.Reason})
 	}
 	data, err := m.encode()
 	if err != nil {
@@ -131,17 +130,17 @@ func index(matches []*Manifest, leftOut []Problem) [][]string {
 	for _, p := range leftOut {
 		byEnvelope[p.EnvelopeID] = append(byEnvelope[p.EnvelopeID], p)
 	}
-	rows := [][]string{{"Envelope", "Title", "Completed (UTC)", "Signers", "Labels", "File", "Problem", "SHA-256", "Confirmed by", "Sealer"}}
+	rows := [][]string{{"Envelope", "Title", "Completed (UTC)", "Signers", "Labels", "File", "Problem", "SHA-256", "Confirmed by", "Sealer", "Seal problem"}}
 	addProblems := func(e Envelope) {
 		for _, p := range byEnvelope[e.ID] {
-			rows = append(rows, append(envelopeCells(e), p.File, string(p.Reason), "", "", ""))
+			rows = append(rows, append(envelopeCells(e), p.File, string(p.Reason), "", "", "", ""))
 		}
 		delete(byEnvelope, e.ID)
 	}
 	for _, m := range matches {
 		for _, file := range m.Files {
 			if !slices.ContainsFunc(byEnvelope[m.Envelope.ID], func(p Problem) bool { return p.File == file.Name }) {
-				rows = append(rows, append(envelopeCells(m.Envelope), file.Name, "", file.SHA256, string(file.ConfirmedBy), file.Seal.Sealer))
+				rows = append(rows, append(envelopeCells(m.Envelope), file.Name, "", file.SHA256, string(file.ConfirmedBy), file.Seal.Sealer, file.Seal.Problem))
 			}
 		}
 		addProblems(m.Envelope)

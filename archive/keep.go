@@ -111,7 +111,7 @@ func (a *Archive) observe(ctx context.Context, id string, envelope *client.Envel
 	if err := h.measure(ctx); err != nil { // the files that have only now got their names
 		return nil, offer{}, err
 	}
-	return h, o, h.inspect(ctx)
+	return h, o, h.inspect(ctx, h.all())
 }
 
 // recallAfterOthers gives another process a moment to finish an envelope that it has just
@@ -135,21 +135,23 @@ func (a *Archive) recallAfterOthers(ctx context.Context, id string) (*holdings, 
 // conclude says in out what the tasks came to. It returns the manifest, and a receipt if
 // there is anything to put on record.
 func conclude(h *holdings, o offer, tasks []*task, envelope *client.Envelope, out *outcome) (*Manifest, *receipt) {
-	r := &receipt{AuditChainHead: h.chainHead}
+	r := &receipt{Envelope: summarize(h.id, envelope), AuditChainHead: h.chainHead}
 	if head := o.certificate.ChainHead; head != nil {
 		r.AuditChainHead = ChainHead{head.Seq, head.Hash}
 	}
-	m := &Manifest{FormatVersion: formatVersion, Envelope: summarize(h.id, envelope), Files: []File{}, AuditChainHead: r.AuditChainHead}
-	news := r.AuditChainHead != h.chainHead
+	m := &Manifest{FormatVersion: formatVersion, Envelope: r.Envelope, Files: []File{}, AuditChainHead: r.AuditChainHead}
+	_, onRecord := h.recorded(r.Envelope)
+	news := !onRecord || r.AuditChainHead != h.chainHead
 	out.problems, out.finished = nil, true
 
 	for _, t := range tasks {
-		if t.Name != "" {
+		doc, listed := o.documents[t.key()]
+		if listed || t.onReceipt || t.Kind != KindSigned {
 			r.Items, news = append(r.Items, t.Item), news || !t.onReceipt
 		}
-		file, proven := t.result(o.documents[t.key()])
+		file, proven := t.result(doc)
 		if proven {
-			r.Files, news = append(r.Files, *file), news || t.keptAs(file.SHA256) == nil
+			r.Files, news = append(r.Files, *file), news || t.keptAs(file.SHA256) == nil || file.ConfirmedBy.outranks(t.facts.rank)
 		}
 		if t.fetched != nil && t.fetched.SHA256 != t.stored.SHA256 {
 			out.fetched++
@@ -194,10 +196,7 @@ func (t *task) result(doc client.Document) (_ *File, proven bool) {
 	case t.fetched != nil:
 		return &file, true
 	}
-	if file.Seal.Intact {
-		file.ConfirmedBy = EvidenceSeal
-	}
-	return new(file.confirmedBy(cmp.Or(t.listed, &File{}).ConfirmedBy)), t.decision.action == adopt
+	return new(file.confirmedBy("")), t.decision.action == adopt
 }
 
 func (t *task) problem(id string) Problem {
@@ -219,6 +218,11 @@ func write(ctx context.Context, h *holdings, m *Manifest, r *receipt) error {
 			return err
 		}
 	}
+	return h.setManifest(ctx, m)
+}
+
+// setManifest leaves a manifest alone if it would not change.
+func (h *holdings) setManifest(ctx context.Context, m *Manifest) error {
 	data, err := m.encode()
 	if err != nil || bytes.Equal(data, h.rawManifest) {
 		return err
@@ -227,7 +231,7 @@ func write(ctx context.Context, h *holdings, m *Manifest, r *receipt) error {
 }
 
 func (a *Archive) markFinished(ctx context.Context, m *Manifest) error {
-	if a.verifyQuota != nil && countUnconfirmed(m) == 0 {
+	if a.verifyQuota != nil && weigh(m).Unconfirmed == 0 {
 		if err := a.layout.Set(ctx, layout.Verified, m.Envelope.ID); err != nil {
 			return err
 		}

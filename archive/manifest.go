@@ -95,10 +95,10 @@ type File struct {
 	Size   int64  `json:"size"`
 	SHA256 string `json:"sha256"`
 	// ConfirmedBy is the best evidence that these are the bytes that bb-sign made. It is
-	// empty for a file that was found in the folder when bb-sign could not give it.
+	// empty for a file that is in the folder with none on record.
 	ConfirmedBy Evidence `json:"confirmedBy,omitzero"`
-	// Unconfirmed means that bb-sign has not vouched for SHA256, so that ConfirmedBy is less
-	// than [EvidenceHash]. A completion event or [WithVerifyByFile] confirms it.
+	// Unconfirmed means that bb-sign has not vouched for a signed PDF, so that ConfirmedBy is
+	// less than [EvidenceHash]. A completion event or [WithVerifyByFile] confirms it.
 	Unconfirmed bool `json:"unconfirmed,omitzero"`
 	// Seal is what was found in a PDF when it was stored.
 	Seal Seal `json:"seal,omitzero"`
@@ -113,7 +113,7 @@ func (f File) confirmedBy(e Evidence) File {
 	if e.outranks(f.ConfirmedBy) {
 		f.ConfirmedBy = e
 	}
-	f.Unconfirmed = f.ConfirmedBy != EvidenceHash
+	f.Unconfirmed = f.Kind == KindSigned && f.ConfirmedBy != EvidenceHash
 	return f
 }
 
@@ -139,7 +139,7 @@ type Gap struct {
 
 var errDamaged = errors.New("the manifest is damaged")
 
-// decodeManifest also fills in what the first release did not write, but implied.
+// decodeManifest also fills in the time of completion, which the first release did not write.
 func decodeManifest(id string, data []byte) (*Manifest, error) {
 	var m Manifest
 	// Some editors put a byte order mark first. A value of the wrong type does not stop the
@@ -155,11 +155,6 @@ func decodeManifest(id string, data []byte) (*Manifest, error) {
 		return nil, errDamaged
 	}
 	m.Envelope.CompletedAt = lastSignature(m.Envelope.Signers)
-	for i, file := range m.Files {
-		if !file.Unconfirmed {
-			m.Files[i].ConfirmedBy = EvidenceHash
-		}
-	}
 	return &m, nil
 }
 
@@ -170,6 +165,14 @@ func (m *Manifest) encode() ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(m)
 	return data.Bytes(), err
+}
+
+// sameAs leaves out the date of deletion, which the first release does not write.
+func (e Envelope) sameAs(other Envelope) bool {
+	e.DeletesAt, other.DeletesAt = time.Time{}, time.Time{}
+	ours, _ := json.Marshal(e) // it fails only for a year past 9999, which JSON cannot have brought
+	theirs, _ := json.Marshal(other)
+	return bytes.Equal(ours, theirs)
 }
 
 func summarize(id string, e *client.Envelope) Envelope {

@@ -26,6 +26,7 @@ const transfersPerEnvelope = 4
 // A receipt is the archive's own record of what it kept. It lies apart from the folder,
 // so that the manifest can be checked and rebuilt.
 type receipt struct {
+	Envelope Envelope `json:"envelope"`
 	// Items is every file that the envelope should have, and Files those that were stored.
 	Items          []Item    `json:"items"`
 	Files          []File    `json:"files"`
@@ -43,7 +44,10 @@ type holdings struct {
 	manifestErr error
 	rawManifest []byte
 	unlisted    Reason // why the manifest does not name every document, if it does not
-	chainHead   ChainHead
+	invented    bool   // the manifest names a document that the envelope does not have
+
+	envelopes []Envelope // in the receipts, which differ if a label has changed
+	chainHead ChainHead
 }
 
 // An entry is what the store has of one file. A document that is known only from an event
@@ -94,7 +98,10 @@ func recall(ctx context.Context, store layout.Layout, id string) (h *holdings, e
 	for key, hashes := range h.records.Vouched {
 		h.entry(Item{Kind: KindSigned, DocumentID: key}).vouched = hashes
 	}
-	if h.manifest != nil && len(h.signed()) == 0 {
+	if slices.ContainsFunc(h.signed(), func(e *entry) bool { return e.onReceipt }) {
+		h.dropInvented(nil)
+	}
+	if (h.manifest != nil || h.envelopes != nil) && len(h.signed()) == 0 {
 		h.unlisted = cmp.Or(h.unlisted, ReasonMissing) // every envelope has a document
 	}
 	return h, nil
@@ -121,7 +128,7 @@ func (h *holdings) addReceipt(r receipt) {
 		e := h.entry(file.Item)
 		e.kept = append(e.kept, file)
 	}
-	h.chainHead = cmp.Or(h.chainHead, r.AuditChainHead)
+	h.envelopes, h.chainHead = append(h.envelopes, r.Envelope), cmp.Or(h.chainHead, r.AuditChainHead)
 }
 
 func (h *holdings) addManifest(m *Manifest) {
@@ -135,6 +142,26 @@ func (h *holdings) addManifest(m *Manifest) {
 			h.entry(gap.Item).gap = gap.Reason
 		}
 	}
+}
+
+// dropInvented drops the documents that only the manifest knows of. It is called when a
+// receipt, or bb-sign's listing, says which documents the envelope has.
+func (h *holdings) dropInvented(listed map[string]client.Document) {
+	maps.DeleteFunc(h.entries, func(key string, e *entry) bool {
+		_, isListed := listed[key]
+		ours := isListed || e.onReceipt || e.vouched != nil || key == string(KindCertificate) || key == string(KindAuditTrail)
+		h.invented = h.invented || !ours
+		return !ours
+	})
+}
+
+// recorded returns a receipt's summary of the envelope, the same as e if there is one, and
+// whether it is.
+func (h *holdings) recorded(e Envelope) (_ Envelope, same bool) {
+	if i := slices.IndexFunc(h.envelopes, e.sameAs); i >= 0 {
+		return h.envelopes[i], true
+	}
+	return append(h.envelopes, e)[0], false
 }
 
 // signed returns the entries of the signed PDFs, in the order of their ids.
@@ -187,9 +214,9 @@ func hashOf(ctx context.Context, folder layout.Folder, name string) (client.Down
 	return client.Download{Size: size, SHA256: hex.EncodeToString(hash.Sum(nil))}, err
 }
 
-// inspect reads the seals of the stored PDFs that may stay, and that no receipt describes.
-func (h *holdings) inspect(ctx context.Context) error {
-	return fewAtOnce(h.all(), func(e *entry) error {
+// inspect reads the seals of those stored PDFs that may stay, and that no receipt describes.
+func (h *holdings) inspect(ctx context.Context, entries []*entry) error {
+	return fewAtOnce(entries, func(e *entry) error {
 		if e.stored.SHA256 == "" || e.keptAs(e.stored.SHA256) != nil || h.facts(e).damage() != "" {
 			return nil
 		}
@@ -236,6 +263,9 @@ func (h *holdings) facts(e *entry) facts {
 			f.trusted = append(f.trusted, file.SHA256)
 		}
 	}
+	if kept := e.keptAs(f.stored); kept != nil {
+		f.sealed = kept.Seal.Intact
+	}
 	if e.listed != nil {
 		f.claimed = e.listed.SHA256
 	}
@@ -253,17 +283,21 @@ func (e *entry) keptAs(hash string) *File {
 }
 
 // described returns the best description of what the file should be, or nil if it was never
-// stored: a receipt's for trusted content, and failing that the manifest's.
+// stored: a receipt's for trusted content, and failing that the manifest's. The manifest is
+// believed about the size and the hash alone.
 func (h *holdings) described(e *entry) *File {
 	f := h.facts(e)
 	for _, hash := range append([]string{f.claimed}, f.trusted...) {
-		file := e.keptAs(hash)
-		if file == nil && hash == f.claimed {
-			file = e.listed
-		}
-		if file != nil && slices.Contains(f.trusted, hash) {
-			return new(file.confirmedBy(f.rank))
+		if kept := e.keptAs(hash); kept != nil && slices.Contains(f.trusted, hash) {
+			return new(kept.confirmedBy(f.rank))
 		}
 	}
-	return e.listed
+	if e.listed == nil {
+		return nil
+	}
+	file := File{Item: e.Item, Size: e.listed.Size, SHA256: f.claimed, Seal: e.seal}
+	if slices.Contains(f.trusted, f.claimed) {
+		return new(file.confirmedBy(f.rank))
+	}
+	return new(file.confirmedBy(""))
 }

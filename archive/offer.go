@@ -16,11 +16,11 @@ import (
 )
 
 // An offer is what bb-sign says of an envelope's files. Asking for it adds nothing to the
-// audit trail. A part that was not asked for is zero.
+// audit trail.
 type offer struct {
 	documents    map[string]client.Document // by Item.key
-	documentsErr error
-	obstacles    map[string]error // why a listed document has no link
+	documentsErr error                      // nil only if documents has them all
+	obstacles    map[string]error           // why a listed document has no link
 	certificate  client.EvidenceCertificate
 	evidenceErr  error
 }
@@ -28,7 +28,8 @@ type offer struct {
 // ask asks bb-sign about the files that are not both stored and on record.
 func ask(ctx context.Context, c *client.Client, envelope *client.Envelope, h *holdings) (o offer) {
 	unsettled := func(e *entry) bool {
-		return e.keptAs(e.stored.SHA256) == nil || h.facts(e).damage() != ""
+		f := h.facts(e)
+		return e.keptAs(f.stored) == nil || !f.proven() || f.doubtful()
 	}
 	var calls sync.WaitGroup
 	if signed := h.signed(); len(signed) < documentCount(envelope) || slices.ContainsFunc(signed, unsettled) {
@@ -105,6 +106,9 @@ func (o offer) evidenceHash(kind Kind) string {
 
 // addTo gives the listed documents their entries and names, and the evidence files their hashes.
 func (o offer) addTo(h *holdings) {
+	if o.documentsErr == nil {
+		h.dropInvented(o.documents)
+	}
 	for _, doc := range o.documents {
 		h.entry(Item{Kind: KindSigned, DocumentID: doc.ID, OriginalName: doc.Filename})
 	}

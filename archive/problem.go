@@ -60,6 +60,9 @@ const (
 	ReasonAltered Reason = "altered"
 )
 
+// ReasonSealNotIntact is the reason of each file in [Report.Doubtful].
+const ReasonSealNotIntact Reason = "seal-not-intact"
+
 func (r Reason) retryHelps() bool {
 	return r == ReasonPreparing || r == ReasonMismatch || r == ReasonFailed || r == ReasonCallbackFailed
 }

@@ -18,8 +18,8 @@ import (
 )
 
 // Manifest returns an envelope's manifest, or an error that is [fs.ErrNotExist]. Where the
-// stored one disagrees with the archive's records, it follows those, and a file that is gone
-// from the folder is a gap. It neither hashes the files nor calls bb-sign.
+// stored one is lost or disagrees with the archive's records, it follows those, and a file that
+// is gone from the folder is a gap. It neither hashes the files nor calls bb-sign.
 func (a *Archive) Manifest(ctx context.Context, envelopeID string) (*Manifest, error) {
 	id, err := cleanID(envelopeID)
 	if err != nil {
@@ -32,11 +32,13 @@ func (a *Archive) Manifest(ctx context.Context, envelopeID string) (*Manifest, e
 	return h.corrected(), nil
 }
 
+// recallWithManifest fails unless there is a manifest, or a receipt to make one from.
 func (a *Archive) recallWithManifest(ctx context.Context, id string) (*holdings, error) {
 	h, err := recall(ctx, a.layout, id)
 	switch {
 	case err != nil:
 		return nil, err
+	case h.envelopes != nil:
 	case errors.Is(h.manifestErr, fs.ErrNotExist):
 		return nil, because{ReasonMissing, h.manifestErr}
 	case h.manifestErr != nil:
@@ -47,8 +49,8 @@ func (a *Archive) recallWithManifest(ctx context.Context, id string) (*holdings,
 
 // corrected returns the manifest as the records and the folder's listing bear it out.
 func (h *holdings) corrected() *Manifest {
-	m := &Manifest{FormatVersion: h.manifest.FormatVersion, Envelope: h.manifest.Envelope, Files: []File{}}
-	m.AuditChainHead = cmp.Or(h.chainHead, h.manifest.AuditChainHead)
+	m := &Manifest{FormatVersion: formatVersion, Files: []File{}, AuditChainHead: h.chainHead}
+	m.Envelope, _ = h.recorded(cmp.Or(h.manifest, m).Envelope)
 	for _, e := range h.all() {
 		file, gap := h.described(e), e.gap
 		if file != nil {
@@ -59,7 +61,7 @@ func (h *holdings) corrected() *Manifest {
 		} else if h.contradicted(*file) {
 			gap = cmp.Or(gap, ReasonMismatch)
 		}
-		if gap != "" {
+		if gap != "" && !h.facts(e).proven() { // which it can be only if it has been measured
 			m.Gaps = append(m.Gaps, Gap{e.Item, gap})
 		}
 	}

@@ -56,24 +56,40 @@ func (a *Archive) rehashShare(ctx context.Context, cursor layout.Cursor, finishe
 	}
 }
 
-// rehash checks a finished envelope, and turns to bb-sign only if a file is damaged or
-// lacking, or has nothing but the manifest's word.
+// rehash checks a finished envelope, and turns to bb-sign unless all is well and on record.
 func (a *Archive) rehash(ctx context.Context, id string) (out outcome) {
 	found, settled := a.check(ctx, id)
 	if settled {
 		return out
 	}
 	out = a.visit(ctx, job{id: id})
+	if out.status == "" && out.problems.worthRetrying() == nil { // bb-sign no longer shows the envelope
+		out = a.mendManifest(ctx, id)
+		found, _ = a.check(ctx, id)
+	}
 	switch {
-	case out.status == "" && len(found.Problems) > 0: // bb-sign could not be asked, so the next Sync must
+	case out.status == "" && len(found.Problems) > 0: // the next Sync must ask again
 		out.problems = append(out.problems, found.Problems...)
 		out.problems.add(id, "", a.reopen(ctx, id))
-	case out.status == "" && out.problems.worthRetrying() == nil: // whole, though bb-sign no longer shows it
-		out.problems = nil
 	case out.finished: // a loss that is on record has been reported before
 		out.problems = slices.DeleteFunc(out.problems, func(p Problem) bool {
 			return slices.ContainsFunc(found.Problems, func(known Problem) bool { return known.File == p.File && known.Reason == p.Reason })
 		})
 	}
+	return out
+}
+
+// mendManifest rebuilds a damaged manifest from the receipts alone, if there are any.
+func (a *Archive) mendManifest(ctx context.Context, id string) (out outcome) {
+	h, err := recall(ctx, a.layout, id)
+	if err == nil && h.envelopes != nil {
+		err = h.measure(ctx)
+		if damage := h.manifestDamage(); err == nil && damage != "" {
+			if err = h.setManifest(ctx, h.corrected()); err == nil {
+				out.repaired = problems{{EnvelopeID: id, File: ManifestName, Reason: damage}}
+			}
+		}
+	}
+	out.problems.add(id, "", err)
 	return out
 }

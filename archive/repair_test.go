@@ -191,15 +191,94 @@ func TestAnEnvelopeFromTheFirstRelease(t *testing.T) {
 		}, "a.pdf")
 	})
 	t.Run("loses the corrupt download that it had kept", func(t *testing.T) {
-		w := newWorld(t)
-		id := w.complete("a.pdf")
-		w.sync()
-		whole := w.contents()
-		w.asFirstRelease(id)
-		w.write([]byte("corrupt"), id, "a.pdf")
-		w.editManifest(id, func(m *archive.Manifest) { m.Files[0].SHA256 = hashOf([]byte("corrupt")) })
-		assert.Equal(t, []string{"a.pdf: hash-mismatch"}, named(w.sync().Repaired))
-		assert.Equal(t, whole, w.contents())
+		for _, age := range []time.Duration{0, 100 * day} {
+			w := newWorld(t)
+			id := w.complete("a.pdf")
+			w.sync()
+			whole := w.contents()
+			w.asFirstRelease(id)
+			w.replaceWithItsHash(id, []byte("corrupt"))
+			assert.Equal(t, []string{"a.pdf: seal-not-intact"}, named(w.checked().Doubtful))
+			if w.Advance(age); age > 0 {
+				require.ErrorContains(t, w.sync().Err(), "a restore was requested")
+				w.Advance(day)
+			}
+			assert.Equal(t, []string{"a.pdf: hash-mismatch"}, named(w.sync().Repaired))
+			assert.Equal(t, whole, w.contents())
+		}
+	})
+	t.Run("gains no evidence from its manifest, or from a seal of unknown origin", func(t *testing.T) {
+		sealedByAnother, err := os.ReadFile("../seal/testdata/self-signed.pdf")
+		require.NoError(t, err)
+		for content, doubtful := range map[string]int{string(sealedByAnother): 0, "corrupt": 1} {
+			w := newWorld(t)
+			id := w.complete("a.pdf")
+			w.sync()
+			w.asFirstRelease(id)
+			w.Advance(400 * day)
+			w.replaceWithItsHash(id, []byte(content))
+			assert.Empty(t, w.manifest(id).Files[0].ConfirmedBy)
+			assert.Len(t, w.sync().Doubtful, doubtful)
+			assert.Empty(t, w.manifest(id).Files[0].ConfirmedBy)
+			assert.True(t, w.manifest(id).Files[0].Unconfirmed)
+		}
+	})
+}
+
+// replaceWithItsHash replaces an envelope's first file, and has the manifest swear to it.
+func (w *world) replaceWithItsHash(id string, content []byte) {
+	w.editManifest(id, func(m *archive.Manifest) {
+		m.Files[0] = archive.File{Item: m.Files[0].Item, Size: int64(len(content)), SHA256: hashOf(content), ConfirmedBy: archive.EvidenceHash}
+		w.write(content, id, m.Files[0].Name)
+	})
+}
+
+func TestAnEditedManifestIsNotBelievedAndIsRebuilt(t *testing.T) {
+	annex := archive.File{Item: archive.Item{Kind: archive.KindSigned, Name: "annex.pdf", DocumentID: "added"}, Size: 5, SHA256: hashOf([]byte("annex"))}
+	for name, edit := range map[string]func(*archive.Manifest){
+		"a file is added":     func(m *archive.Manifest) { m.Files = append(m.Files, annex) },
+		"a signer is renamed": func(m *archive.Manifest) { m.Envelope.Signers[0].Name = "Someone else" },
+		"a file is renamed":   func(m *archive.Manifest) { m.Files[0].Name = annex.Name },
+	} {
+		t.Run(name, func(t *testing.T) {
+			eitherWay(t, func(t *testing.T, w *world, id string) {
+				w.write([]byte("annex"), id, annex.Name)
+				whole, right := w.contents(), w.manifest(id)
+				for _, shown := range []bool{true, false} {
+					if !shown {
+						w.Reset()
+					}
+					w.editManifest(id, edit)
+					assert.Equal(t, right, w.manifest(id))
+					assert.Equal(t, []string{"manifest.json: altered"}, w.check())
+					_, err := w.read(id, annex.Name)
+					require.ErrorIs(t, err, fs.ErrNotExist)
+					report := w.sync()
+					require.NoError(t, report.Err())
+					assert.Equal(t, []string{"manifest.json: altered"}, named(report.Repaired))
+					assert.Equal(t, whole, w.contents(), "bb-sign shows the envelope: %v", shown)
+				}
+			})
+		})
+	}
+	t.Run("a file is added before there is a receipt", func(t *testing.T) {
+		eitherWay(t, func(t *testing.T, w *world, id string) {
+			w.write([]byte("annex"), id, annex.Name)
+			whole := w.contents()
+			w.asFirstRelease(id)
+			w.editManifest(id, func(m *archive.Manifest) { m.Files = append(m.Files, annex) })
+			assert.Equal(t, []string{"manifest.json: altered"}, named(w.sync().Repaired))
+			assert.Equal(t, whole, w.contents())
+		})
+	})
+	t.Run("a file is given up for lost", func(t *testing.T) {
+		eitherWay(t, func(t *testing.T, w *world, id string) {
+			w.editManifest(id, func(m *archive.Manifest) {
+				m.Gaps = []archive.Gap{{Item: m.Files[0].Item, Reason: archive.ReasonDeleted}}
+			})
+			w.remove(id, "a.pdf")
+			assert.Equal(t, []string{"a.pdf: missing"}, named(w.sync().Repaired))
+		}, "a.pdf")
 	})
 }
 

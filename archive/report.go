@@ -24,8 +24,8 @@ type Report struct {
 	Rehashed int
 	// Files is how many Sync fetched, Check found intact, or Export wrote.
 	Files int
-	// Unconfirmed is how many files that bb-sign has not vouched for Check found, Export
-	// wrote, or Sync left in the envelopes that it worked on.
+	// Unconfirmed is how many signed PDFs that bb-sign has not vouched for Check found,
+	// Export wrote, or Sync left in the envelopes that it worked on.
 	Unconfirmed int
 	// First says that no Sync of this archive had finished before. It may then lack envelopes
 	// that closed and left bb-sign's list earlier: pass their ids to [Archive.Track].
@@ -36,6 +36,9 @@ type Report struct {
 	// Problems is what is still wrong, and Repaired is the damage that Sync found and mended.
 	// Both are sorted by envelope and file.
 	Problems, Repaired []Problem
+	// Doubtful is those of the unconfirmed files whose seal is not intact. They are kept, and are
+	// not in Err, since bb-sign's own copy may be no different. Sync and Save look for a better one.
+	Doubtful []Problem
 }
 
 // Err joins the report's problems. It is nil if there are none.
@@ -56,6 +59,19 @@ func (r *Report) add(part Report) {
 	r.Unconfirmed += part.Unconfirmed
 	r.Problems = append(r.Problems, part.Problems...)
 	r.Repaired = append(r.Repaired, part.Repaired...)
+	r.Doubtful = append(r.Doubtful, part.Doubtful...)
+}
+
+// weigh notes which of an envelope's files have little evidence.
+func (r *Report) weigh(id string, files ...File) {
+	for _, file := range files {
+		if !file.Unconfirmed {
+			continue
+		}
+		if r.Unconfirmed++; file.Seal.Problem != "" {
+			r.Doubtful = append(r.Doubtful, Problem{id, file.Name, ReasonSealNotIntact, errors.New(file.Seal.Problem)})
+		}
+	}
 }
 
 // tidy sorts the problems, and drops those that were found twice.
@@ -63,7 +79,7 @@ func (r *Report) tidy() {
 	order := func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.EnvelopeID, b.EnvelopeID), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
 	}
-	for _, ps := range []*[]Problem{&r.Problems, &r.Repaired} {
+	for _, ps := range []*[]Problem{&r.Problems, &r.Repaired, &r.Doubtful} {
 		slices.SortStableFunc(*ps, order)
 		*ps = slices.CompactFunc(*ps, func(a, b Problem) bool { return order(a, b) == 0 })
 	}
@@ -74,7 +90,8 @@ func (a *Archive) reportOn(ctx context.Context, out outcome) Report {
 	if ctx.Err() == nil {
 		a.logOutcome(ctx, out)
 	}
-	r := Report{Files: out.fetched, Unconfirmed: countUnconfirmed(out.manifest), Problems: out.problems, Repaired: out.repaired}
+	r := weigh(out.manifest)
+	r.Files, r.Problems, r.Repaired = out.fetched, out.problems, out.repaired
 	if out.open() {
 		r.Open = 1
 	}
@@ -84,13 +101,12 @@ func (a *Archive) reportOn(ctx context.Context, out outcome) Report {
 	return r
 }
 
-func countUnconfirmed(m *Manifest) (n int) {
-	for _, file := range cmp.Or(m, &Manifest{}).Files {
-		if file.Unconfirmed {
-			n++
-		}
+// weigh is [Report.weigh] for all files of a manifest, which may be nil.
+func weigh(m *Manifest) (r Report) {
+	if m != nil {
+		r.weigh(m.Envelope.ID, m.Files...)
 	}
-	return n
+	return r
 }
 
 // forEach works on several envelopes at once until ctx ends. progress may be nil.

@@ -116,6 +116,9 @@ func (a *Archive) logOutcome(ctx context.Context, out outcome) {
 	for _, p := range out.repaired {
 		a.logger().WarnContext(ctx, "bb-sign archive repaired a file", "envelope_id", p.EnvelopeID, "reason", p.Reason)
 	}
+	for _, p := range weigh(out.manifest).Doubtful {
+		a.logger().WarnContext(ctx, "bb-sign archive keeps a signed PDF that has no hash and no intact seal", "envelope_id", p.EnvelopeID, "error", p.Err)
+	}
 	for _, p := range out.problems {
 		level := slog.LevelWarn
 		if p.Reason == ReasonCertificatePending || p.Reason == ReasonPreparing {

@@ -135,11 +135,13 @@ func (w *world) sync(opts ...archive.Option) archive.Report {
 }
 
 // check returns what Check finds, as "file: reason".
-func (w *world) check() []string {
+func (w *world) check() []string { return named(w.checked().Problems) }
+
+func (w *world) checked() archive.Report {
 	w.t.Helper()
 	report, err := archive.New(nil, archive.Dir(w.dir)).Check(w.t.Context())
 	require.NoError(w.t, err)
-	return named(report.Problems)
+	return report
 }
 
 func named(problems []archive.Problem) (found []string) {

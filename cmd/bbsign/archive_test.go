@@ -130,5 +130,6 @@ func TestArchiveListAndExport(t *testing.T) {
 	require.NoError(t, written.Close())
 
 	s.write("signed/"+earlier+"/manifest.json", "")
+	require.NoError(t, os.RemoveAll(s.path("signed", ".state", "hashes", earlier)))
 	assert.Regexp(t, "(?s)"+later+".*"+earlier+" is not listed.*archive repair", offline.fails("archive", "list", "signed"))
 }

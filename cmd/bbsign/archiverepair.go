@@ -56,14 +56,14 @@ the ones that have left bb-sign's list. With -, it reads the ids from standard i
 	return cmd
 }
 
-// toRepair returns the ids that were given, or else those with a problem.
+// toRepair returns the ids that were given, or else those with a problem or a doubtful file.
 func toRepair(cmd *cobra.Command, place string, typed []string) (ids []string, err error) {
 	if len(typed) == 0 {
 		if input, err := os.Stdin.Stat(); err == nil && input.Mode()&fs.ModeCharDevice == 0 {
 			note(cmd, "Standard input is not read. To give ids there, end the command with -")
 		}
 		report, err := check(cmd.Context(), place)
-		for _, problem := range report.Problems {
+		for _, problem := range append(report.Problems, report.Doubtful...) {
 			ids = append(ids, problem.EnvelopeID)
 		}
 		return ids, err

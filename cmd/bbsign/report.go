@@ -34,7 +34,7 @@ func showReport(cmd *cobra.Command, place string, r archive.Report, summary stri
 		}
 		return problems
 	}
-	repaired, problems := describe(r.Repaired, "repaired"), describe(r.Problems, "")
+	repaired, doubtful, problems := describe(r.Repaired, "repaired"), describe(r.Doubtful, ""), describe(r.Problems, "")
 	err := show(cmd, struct {
 		Envelopes   int       `json:"envelopes"`
 		Open        int       `json:"open"`
@@ -43,14 +43,22 @@ func showReport(cmd *cobra.Command, place string, r archive.Report, summary stri
 		Files       int       `json:"files"`
 		Unconfirmed int       `json:"unconfirmed"`
 		Repaired    []problem `json:"repaired"`
+		Doubtful    []problem `json:"doubtful"`
 		Problems    []problem `json:"problems"`
-	}{r.Envelopes, r.Open, r.Missed, r.Rehashed, r.Files, r.Unconfirmed, repaired, problems}, table...)
+	}{r.Envelopes, r.Open, r.Missed, r.Rehashed, r.Files, r.Unconfirmed, repaired, doubtful, problems}, table...)
 	if r.Unconfirmed > 0 {
 		advice := "To ask it: bbsign archive sync --verify-by-file " + shellWord(place)
 		if cmd.Flags().Changed("verify-by-file") {
-			advice = "It does not know every genuine file, so that is no sign of damage."
+			advice = "It does not know every genuine file, so that alone is no sign of damage."
 		}
 		note(cmd, fmt.Sprintf("bb-sign has not vouched for the hash of %s. %s", count(r.Unconfirmed, "file"), advice))
+	}
+	if len(doubtful) > 0 {
+		advice := "To look for a better copy: bbsign archive repair " + shellWord(place)
+		if cmd.Name() == "repair" {
+			advice = "bb-sign gave no better copy, so open them to see whether they are whole."
+		}
+		note(cmd, fmt.Sprintf("The archive keeps %s with no hash and no intact seal. %s", count(len(doubtful), "file"), advice))
 	}
 	return errors.Join(err, whatToDo(cmd, place, r.Problems))
 }

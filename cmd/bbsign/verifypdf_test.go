@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"encoding/pem"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -49,4 +50,12 @@ func TestVerifyPDFSucceedsOnlyWhenSomethingVouches(t *testing.T) {
 	assert.Empty(t, s.srv.Calls(), "a file is uploaded only if nothing else vouches for it")
 	assert.Contains(t, s.fails("verify-pdf", "genuine.pdf", "--cert", "genuine.pdf"), "holds no certificate")
 	assert.Contains(t, s.fails("verify-pdf", "genuine.pdf", "--archive", "typo"), "check the path")
+}
+
+func TestAnArchiveDoesNotVouchOnItsManifestsWord(t *testing.T) {
+	s := newShell(t)
+	id := s.seedSigned(bbsigntest.Sample{})
+	s.ok("archive", "sync", "signed")
+	require.NoError(t, os.RemoveAll(s.path("signed", ".state", "hashes")))
+	assert.Contains(t, s.fails("verify-pdf", "signed/"+id+"/contract.pdf", "--archive", "signed"), "no record")
 }

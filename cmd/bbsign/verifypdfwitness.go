@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -101,17 +100,15 @@ func archiveWitness(cmd *cobra.Command, place string) (witness, error) {
 	kept := map[string]keptFile{}
 	for _, m := range manifests {
 		for _, file := range m.Files {
-			if !slices.Contains(m.Gaps, archive.Gap{Item: file.Item, Reason: archive.ReasonMismatch}) {
-				kept[file.SHA256] = keptFile{m.Envelope.ID, file.ConfirmedBy != ""}
-			}
+			kept[file.SHA256] = keptFile{m.Envelope.ID, file.ConfirmedBy == archive.EvidenceHash || file.ConfirmedBy == archive.EvidenceSeal}
 		}
 	}
 	return witness{"archive", func(_ context.Context, _ *io.SectionReader, v *pdfVerdict) (string, error) {
 		switch file, ok := kept[v.SHA256]; {
 		case !ok:
 			return "", errors.New("it has kept no file with these bytes")
-		case !file.confirmed && v.Seal != "intact":
-			return "", errors.New("it has this file, but no evidence that bb-sign made it so")
+		case !file.confirmed:
+			return "", errors.New("it has this file, but no record that it came from bb-sign with its hash or an intact seal")
 		default:
 			return file.envelopeID, nil
 		}
