@@ -64,7 +64,7 @@ func fold(text string) string {
 // All yields the manifests of the stored envelopes that match f, as [Archive.Manifest] gives
 // them, the latest completion first. It does not call bb-sign.
 //
-// An envelope whose manifest can be neither read nor rebuilt may be a match, so it is
+// An envelope that cannot be read may be a match, so it is
 // yielded after the others as an error that is a [Problem]; you may go on past it. Any other
 // error is the only thing yielded, and is as that of [Archive.Check].
 func (a *Archive) All(ctx context.Context, f Filter) iter.Seq2[*Manifest, error] {
@@ -89,17 +89,13 @@ func (a *Archive) All(ctx context.Context, f Filter) iter.Seq2[*Manifest, error]
 
 // forEachMatch works on several matching envelopes at once, and returns them in order.
 func (a *Archive) forEachMatch(ctx context.Context, f Filter, work func(*holdings, *Manifest) Report) (matches []*Manifest, _ Report, _ error) {
-	marks, err := a.inventory(ctx)
-	if err != nil {
-		return nil, Report{}, err
-	}
 	var mu sync.Mutex
-	report := a.forEach(ctx, marks.With(completedMarks...), a.progress, func(id string) Report {
+	report, err := a.forEachCompleted(ctx, func(id string) Report {
 		h, err := a.recallWithManifest(ctx, id)
 		if err != nil {
 			return Report{Problems: []Problem{{id, ManifestName, reasonFor(err), err}}}
 		}
-		m := h.corrected()
+		m := h.rebuilt()
 		if !f.matches(m.Envelope) {
 			return Report{}
 		}
@@ -110,5 +106,5 @@ func (a *Archive) forEachMatch(ctx context.Context, f Filter, work func(*holding
 	})
 	report.Envelopes = len(matches)
 	slices.SortFunc(matches, newestFirst)
-	return matches, report, ctx.Err()
+	return matches, report, err
 }

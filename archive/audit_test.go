@@ -130,6 +130,7 @@ func TestExport(t *testing.T) {
 		damaged + "/evidence-certificate.pdf", damaged + "/manifest.json",
 	})
 	assert.Len(t, bundle.File, len(summed)+1)
+	assert.Contains(t, string(read(damaged+"/manifest.json")), `"reason": "altered"`)
 
 	rows, err := csv.NewReader(bytes.NewReader(read("index.csv"))).ReadAll()
 	require.NoError(t, err)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
 )
@@ -18,14 +17,25 @@ import (
 // interrupted or could not read the store. For a store with nothing in it, such as a
 // mistyped folder or prefix, it is [fs.ErrNotExist].
 func (a *Archive) Check(ctx context.Context) (Report, error) {
-	marks, err := a.inventory(ctx)
-	if err != nil {
-		return Report{}, err
-	}
-	report := a.forEach(ctx, marks.With(completedMarks...), a.progress, func(id string) Report {
+	return a.forEachCompleted(ctx, func(id string) Report {
 		found, _ := a.check(ctx, id)
 		return found
 	})
+}
+
+var errUnreadable = errors.New("what bb-sign says of the envelope cannot be decoded, so its files are not kept: see Sync's report for the field, and if that is a label, edit it in bb-sign's web app")
+
+// forEachCompleted works on each envelope that the store knows to have completed, also if its
+// folder is gone. It reports those that may have completed, but that Sync could not read.
+func (a *Archive) forEachCompleted(ctx context.Context, work func(id string) Report) (Report, error) {
+	marks, err := a.layout.Inventory(ctx, remembered...)
+	switch {
+	case err != nil:
+		return Report{}, fmt.Errorf("archive: reading the store: %w", err)
+	case marks.Empty():
+		return Report{}, fmt.Errorf("archive: the store has no envelope in it, so its folder or prefix may be wrong: %w", fs.ErrNotExist)
+	}
+	report := a.forEach(ctx, marks.With(layout.Folders, layout.Completed, layout.Stored), a.progress, work)
 	for _, id := range marks.With(layout.Unreadable) {
 		if !marks.Has(id, layout.Stored, layout.Unsigned) {
 			report.add(Report{Envelopes: 1, Problems: []Problem{{id, "", ReasonFailed, errUnreadable}}})
@@ -33,24 +43,6 @@ func (a *Archive) Check(ctx context.Context) (Report, error) {
 	}
 	report.tidy()
 	return report, ctx.Err()
-}
-
-var errUnreadable = errors.New("Sync could not read what bb-sign says of the envelope, which may have files to keep")
-
-// completedMarks is every way in which the store can know that an envelope completed. They
-// include the marks, so that a folder that is not there is missed.
-var completedMarks = []layout.Mark{layout.Folders, layout.Completed, layout.Stored}
-
-// inventory lists a store that must be an archive already.
-func (a *Archive) inventory(ctx context.Context) (layout.Inventory, error) {
-	marks, err := a.layout.Inventory(ctx, remembered...)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("archive: reading the store: %w", err)
-	case marks.Empty():
-		return nil, fmt.Errorf("archive: the store has no envelope in it, so its folder or prefix may be wrong: %w", fs.ErrNotExist)
-	}
-	return marks, nil
 }
 
 // check hashes one envelope. It is settled if bb-sign has nothing to add.
@@ -65,29 +57,27 @@ func (a *Archive) check(ctx context.Context, id string) (r Report, settled bool)
 		note("", ReasonFailed, err)
 		return r, false
 	}
-	_ = h.measure(ctx) // each entry has its own error
-	if err := h.inspect(ctx, slices.DeleteFunc(h.signed(), func(e *entry) bool { return h.facts(e).proven() })); err != nil {
-		note("", ReasonFailed, err)
-	}
+	h.measure(ctx, func(s standing) bool { return s == claimed })
 	note("", h.unlisted, nil)
 	note(ManifestName, h.manifestDamage(), nil)
-	settled = true
+	settled = r.Problems == nil
 	for _, e := range h.all() {
-		f := h.facts(e)
-		if settled = settled && f.proven(); !f.proven() {
+		found := assess(e.facts)
+		settled = settled && found.standing == proven
+		if !found.onRecord() {
 			note(e.Name, e.gap, e.whichDocument())
 		}
-		switch file, damage := h.described(e), f.damage(); {
+		switch {
 		case e.unread != nil:
 			note(e.Name, ReasonFailed, e.unread)
-		case damage != "":
-			note(e.Name, damage, e.whichDocument())
-		case f.stored != "" && file != nil:
+		case found.standing == damaged:
+			note(e.Name, found.damage, e.whichDocument())
+		case found.standing >= claimed:
 			r.Files++
-			r.weigh(id, *file)
+			r.weigh(id, *found.file)
 		}
 	}
-	return r, settled && r.Problems == nil && r.Doubtful == nil
+	return r, settled
 }
 
 // whichDocument stands in for the name of a document that has none yet.
@@ -96,22 +86,4 @@ func (e *entry) whichDocument() error {
 		return nil
 	}
 	return fmt.Errorf("the signed copy of document %s", e.DocumentID)
-}
-
-// manifestDamage says whether the manifest is gone, cannot be read, or disagrees with the
-// records, about the envelope or about a file that is good. The files must have been measured.
-func (h *holdings) manifestDamage() Reason {
-	if errors.Is(h.manifestErr, fs.ErrNotExist) {
-		return ReasonMissing
-	} else if h.manifestErr != nil {
-		return ReasonAltered
-	}
-	misdescribed := func(e *entry) bool {
-		f := h.facts(e)
-		return f.proven() && h.unlisted == "" && (e.gap != "" || f.claimed != f.stored || e.listed.Item != e.Item)
-	}
-	if _, same := h.recorded(h.manifest.Envelope); !same && h.envelopes != nil || h.invented || slices.ContainsFunc(h.all(), misdescribed) {
-		return ReasonAltered
-	}
-	return ""
 }

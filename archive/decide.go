@@ -2,7 +2,8 @@ package archive
 
 import "slices"
 
-// This file is the whole rule for trusting a file. It touches neither the store nor bb-sign.
+// This file is the rule for trusting a file. It touches neither the store nor bb-sign, and
+// everything that reads or writes a folder goes by it.
 
 // Evidence is a ground for believing that a file has the bytes that bb-sign made.
 type Evidence string
@@ -22,102 +23,187 @@ func (e Evidence) outranks(other Evidence) bool {
 	return slices.Index(rising, e) > slices.Index(rising, other)
 }
 
-// facts is what is known of one file. Contents are given by their SHA-256.
+// facts is all that is known of one file.
 type facts struct {
-	// stored is what the folder has, or "" for nothing.
-	stored string
-	// sealed says that the stored file has an intact seal.
-	sealed bool
-	// trusted is the contents that have the best evidence on record, and rank is that
-	// evidence. The manifest has no say in either.
-	trusted []string
-	rank    Evidence
-	// claimed is what the manifest says that the folder has, or "".
-	claimed string
-	// expected says that the file was once stored, by the records or by the manifest.
-	expected bool
-	// obstacle is why bb-sign cannot give the file now, or "" if it can.
-	obstacle Reason
-	// archived says that bb-sign has archived the envelope, after which it reissues no certificate.
-	archived bool
+	Item
+
+	// From the records, which lie apart from the folder.
+	vouched []string // the hashes that bb-sign gave in events, or knew in verify-by-file
+	kept    []File   // the copies that the archive has kept
+
+	// From the folder.
+	stored   *File // its size, hash and seal, or nil if there is no file
+	claimed  *File // the manifest's entry, which is believed about size and hash alone
+	promised bool  // the manifest admits no gap for it
+
+	// From bb-sign, now.
+	offered  string // the hash that a download would have, if bb-sign says
+	obstacle Reason // why there can be no download, or ""
+	archived bool   // the envelope is archived, so no certificate will be reissued
+}
+
+// trusted returns the hashes that have the best evidence, and that evidence.
+func (f facts) trusted() (hashes []string, rank Evidence) {
+	if len(f.vouched) > 0 {
+		hashes, rank = slices.Clone(f.vouched), EvidenceHash
+	}
+	for _, file := range f.kept {
+		if file.ConfirmedBy.outranks(rank) {
+			hashes, rank = nil, file.ConfirmedBy
+		}
+		if file.ConfirmedBy == rank {
+			hashes = append(hashes, file.SHA256)
+		}
+	}
+	if rank != EvidenceHash && f.offered != "" {
+		return []string{f.offered}, EvidenceHash
+	}
+	return hashes, rank
+}
+
+// wanted describes what the folder should have, or is nil if the file was never stored.
+func (f facts) wanted() *File {
+	hashes, rank := f.trusted()
+	var claimed File
+	if f.claimed != nil {
+		claimed = File{Item: f.Item, Size: f.claimed.Size, SHA256: f.claimed.SHA256}
+	}
+	for _, hash := range append([]string{claimed.SHA256}, hashes...) { // of several, the manifest's first
+		if file, ok := f.keptAs(hash); ok && slices.Contains(hashes, hash) {
+			return new(file.confirmedBy(rank))
+		}
+	}
+	if f.claimed == nil {
+		return nil
+	}
+	if len(hashes) > 0 && !slices.Contains(hashes, claimed.SHA256) {
+		claimed.SHA256 = hashes[0]
+	}
+	return new(claimed.confirmedBy(rank))
+}
+
+func (f facts) keptAs(hash string) (File, bool) {
+	if i := slices.IndexFunc(f.kept, func(kept File) bool { return kept.SHA256 == hash }); i >= 0 {
+		return f.kept[i], true
+	}
+	return File{}, false
+}
+
+// A standing says how far the stored file can be trusted.
+type standing int
+
+const (
+	absent   standing = iota // it was never stored
+	damaged                  // it is gone, or something speaks against it
+	stray                    // nothing speaks for it or against it
+	claimed                  // only the manifest speaks for it
+	doubtful                 // it is on record, but with neither a hash from bb-sign nor an intact seal
+	proven                   // it is on record with one of those
+)
+
+// An assessment is the state of a file in the store.
+type assessment struct {
+	standing standing
+	damage   Reason // set if it is damaged
+	// file describes the stored file with its evidence, or what should be there if it is damaged.
+	file *File
+}
+
+func (a assessment) onRecord() bool { return a.standing >= doubtful }
+
+func assess(f facts) assessment {
+	hashes, rank := f.trusted()
+	if f.stored == nil {
+		if f.promised || f.claimed != nil || len(f.kept) > 0 {
+			return assessment{damaged, ReasonMissing, f.wanted()}
+		}
+		return assessment{standing: absent}
+	}
+	file, ok := f.keptAs(f.stored.SHA256)
+	if !ok {
+		file = *f.stored
+	}
+	isTrusted, isClaimed := slices.Contains(hashes, file.SHA256), f.claimed != nil && f.claimed.SHA256 == file.SHA256
+	switch {
+	case isTrusted && (rank == EvidenceHash || file.Seal.Intact):
+		return assessment{standing: proven, file: new(file.confirmedBy(rank))}
+	case isTrusted:
+		return assessment{standing: doubtful, file: new(file.confirmedBy(rank))}
+	case len(hashes) > 0 && isClaimed:
+		return assessment{damaged, ReasonMismatch, f.wanted()}
+	case len(hashes) > 0, f.claimed != nil && !isClaimed, file.Size == 0:
+		return assessment{damaged, ReasonAltered, f.wanted()}
+	case isClaimed:
+		return assessment{standing: claimed, file: new(file.confirmedBy(""))}
+	}
+	return assessment{standing: stray, file: new(file.confirmedBy(""))}
 }
 
 type action string
 
 const (
 	keep   action = "keep"    // the stored file stays
-	adopt  action = "adopt"   // it stays, and goes on record with no evidence, since nothing better can come
-	fetch  action = "fetch"   // download a file that was never stored, or in the hope of better evidence
-	repair action = "repair"  // download it in place of one that is missing or damaged
-	wait   action = "wait"    // record a gap, and try again
-	giveUp action = "give up" // record a gap, for good
+	fetch  action = "fetch"   // download a file that is absent, or in the hope of better evidence
+	repair action = "repair"  // download it in place of a damaged one
+	wait   action = "wait"    // note a gap, and try again
+	giveUp action = "give up" // note a gap, for good
 )
 
-// A decision is an action and its reason: the damage for repair, the obstacle for wait and giveUp.
+// A decision says what to do about a file.
 type decision struct {
 	action action
-	reason Reason
+	reason Reason // the damage for repair, and the obstacle for wait and giveUp
+	file   *File  // its entry in the manifest, as things stand, or nil for none
+	record bool   // that entry goes on a receipt too
 }
-
-// emptyFile is the SHA-256 of no bytes.
-const emptyFile = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
 func decide(f facts) decision {
-	damage := f.damage()
-	uncontradicted := f.stored != "" && damage == ""
+	a := assess(f)
+	if hashes, _ := f.trusted(); f.offered != "" && !slices.Contains(hashes, f.offered) {
+		f.obstacle = ReasonMismatch // so a download would only add a line to the audit trail
+	}
 	lost := f.obstacle == ReasonDeleted || f.obstacle == ReasonCertificateUnavailable || f.obstacle == ReasonCertificateFailed && f.archived
+	d := decision{file: a.file, record: a.onRecord()}
 	switch {
-	case f.proven() && (!f.doubtful() || f.obstacle != ""):
-		return decision{action: keep}
-	case f.obstacle == "" && damage != "":
-		return decision{repair, damage}
+	case a.standing == proven:
+		d.action = keep
+	case f.obstacle == "" && a.standing == damaged:
+		d.action, d.reason = repair, a.damage
 	case f.obstacle == "":
-		return decision{action: fetch}
-	case uncontradicted && lost:
-		return decision{action: adopt}
-	case uncontradicted && f.stored == f.claimed && (f.sealed || f.obstacle != ReasonArchived): // or else it is worth a restore
-		return decision{action: keep}
+		d.action = fetch
+	case a.standing == doubtful:
+		d.action = keep
+	case lost && a.standing >= stray: // it is the only copy
+		d.action, d.record = keep, true
 	case lost:
-		return decision{giveUp, f.obstacle}
+		d.action, d.reason = giveUp, f.obstacle
+	case a.standing == claimed && (a.file.Seal.Intact || f.obstacle != ReasonArchived): // an unsealed one is worth a restore
+		d.action = keep
+	default:
+		d.action, d.reason, d.file = wait, f.obstacle, f.wanted()
 	}
-	return decision{wait, f.obstacle}
+	return d
 }
 
-// proven reports whether the records bear out the stored file.
-func (f facts) proven() bool { return slices.Contains(f.trusted, f.stored) }
-
-// doubtful reports whether the stored file has neither a hash from bb-sign nor an intact seal.
-// It may then have been damaged on its way, even twice alike.
-func (f facts) doubtful() bool { return f.rank != EvidenceHash && !f.sealed }
-
-// damage says what is wrong with the stored file, or "" if nothing speaks against it. The
-// manifest is heard only when nothing is on record.
-func (f facts) damage() Reason {
-	switch {
-	case f.stored == "" && f.expected:
-		return ReasonMissing
-	case f.stored == "", f.proven():
-		return ""
-	case len(f.trusted) > 0 && f.stored == f.claimed:
-		return ReasonMismatch
-	case len(f.trusted) > 0, f.claimed != "" && f.stored != f.claimed, f.stored == emptyFile:
-		return ReasonAltered
-	}
-	return ""
-}
-
-// accepts reports whether a download may enter the folder. One that differs from the record
-// needs evidence as good to replace a damaged file, and better to replace a sound one.
-func (f facts) accepts(download string, by Evidence) bool {
-	switch {
-	case slices.Contains(f.trusted, download):
+// admits reports whether a download may enter the folder. One that differs from the record needs
+// evidence as good to replace a damaged file, and better to replace a sound one.
+func (f facts) admits(download File) bool {
+	hashes, rank := f.trusted()
+	switch a := assess(f); {
+	case slices.Contains(hashes, download.SHA256):
 		return true
-	case f.rank == EvidenceHash:
+	case rank == EvidenceHash:
 		return false
-	case f.proven():
-		return by.outranks(f.rank)
-	case f.sealed && f.damage() == "":
-		return !EvidenceSeal.outranks(by)
+	case a.onRecord():
+		return download.ConfirmedBy.outranks(rank)
+	case a.standing >= stray && a.file.Seal.Intact:
+		return !EvidenceSeal.outranks(download.ConfirmedBy)
 	}
-	return !f.rank.outranks(by)
+	return !rank.outranks(download.ConfirmedBy)
+}
+
+// with returns the facts once a download that was admitted is in the folder.
+func (f facts) with(download File) facts {
+	f.stored, f.kept = &download, append(slices.Clip(f.kept), download)
+	return f
 }

@@ -1,86 +1,119 @@
 package archive
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 )
 
-// Contents, which stand for their hashes.
-const good, other = "good", "other"
+// The contents in these tables stand for their own hashes.
 
-var onRecord = []string{good}
+func sealed(content string) *File { return &File{SHA256: content, Size: 1, Seal: Seal{Intact: true}} }
+
+func unsealed(content string) *File { return &File{SHA256: content, Size: 1} }
+
+func by(e Evidence, file *File) File { return file.confirmedBy(e) }
+
+var (
+	hashOfA    = []string{"A"}
+	sealedA    = []File{by(EvidenceSeal, sealed("A"))}
+	twiceA     = []File{by(EvidenceTwoDownloads, unsealed("A"))}
+	swornToB   = new(by(EvidenceHash, sealed("B"))) // as an edited manifest might have it
+	emptyStray = &File{SHA256: "of nothing"}
+)
+
+// String gives the action and its reason, what the manifest then says, and whether a receipt does.
+func (d decision) String() string {
+	text := strings.TrimSpace(fmt.Sprint(d.action, " ", d.reason))
+	if d.file != nil {
+		text += fmt.Sprintf(": %s by %q", d.file.SHA256, d.file.ConfirmedBy)
+	}
+	if d.record {
+		text += ", on record"
+	}
+	return text
+}
 
 func TestDecide(t *testing.T) {
 	for _, row := range []struct {
 		when string
 		facts
-		want decision
+		want string
 	}{
-		// What is on record decides.
-		{"the stored file is on record", facts{stored: good, trusted: onRecord, rank: EvidenceHash}, decision{action: keep}},
-		{"by its seal, and the manifest says otherwise", facts{stored: good, sealed: true, trusted: onRecord, rank: EvidenceSeal, claimed: other}, decision{action: keep}},
-		{"by two downloads only", facts{stored: good, trusted: onRecord, rank: EvidenceTwoDownloads}, decision{action: fetch}},
-		{"and no better copy can be had now", facts{stored: good, trusted: onRecord, rank: EvidenceTwoDownloads, obstacle: ReasonFailed}, decision{action: keep}},
-		{"and bb-sign has deleted its own", facts{stored: good, trusted: onRecord, obstacle: ReasonDeleted}, decision{action: keep}},
-		{"it is gone", facts{trusted: onRecord, expected: true}, decision{repair, ReasonMissing}},
-		{"it has changed", facts{stored: other, trusted: onRecord, claimed: good}, decision{repair, ReasonAltered}},
-		{"it has changed, and the manifest with it", facts{stored: other, trusted: onRecord, claimed: other}, decision{repair, ReasonMismatch}},
-		{"it has changed, though it has an intact seal", facts{stored: other, sealed: true, trusted: onRecord}, decision{repair, ReasonAltered}},
-		{"it has changed, and bb-sign's is in cold storage", facts{stored: other, trusted: onRecord, obstacle: ReasonArchived}, decision{wait, ReasonArchived}},
-		{"it has changed, and bb-sign has deleted its own", facts{stored: other, trusted: onRecord, claimed: other, obstacle: ReasonDeleted}, decision{giveUp, ReasonDeleted}},
-
 		// A file that was never stored.
-		{"an event gave its hash", facts{trusted: onRecord}, decision{action: fetch}},
-		{"nothing is known of it", facts{}, decision{action: fetch}},
-		{"it is being prepared", facts{obstacle: ReasonPreparing}, decision{wait, ReasonPreparing}},
-		{"its sealing failed", facts{obstacle: ReasonSealFailed, archived: true}, decision{wait, ReasonSealFailed}},
-		{"the credential may not download", facts{obstacle: ReasonNotPermitted}, decision{wait, ReasonNotPermitted}},
-		{"its download failed", facts{obstacle: ReasonFailed}, decision{wait, ReasonFailed}},
-		{"the certificate is late", facts{obstacle: ReasonCertificatePending}, decision{wait, ReasonCertificatePending}},
-		{"the certificate failed, and can be reissued", facts{obstacle: ReasonCertificateFailed}, decision{wait, ReasonCertificateFailed}},
-		{"the certificate failed, and no longer can be", facts{obstacle: ReasonCertificateFailed, archived: true}, decision{giveUp, ReasonCertificateFailed}},
-		{"there is no certificate to have", facts{obstacle: ReasonCertificateUnavailable}, decision{giveUp, ReasonCertificateUnavailable}},
-		{"bb-sign has deleted it", facts{obstacle: ReasonDeleted}, decision{giveUp, ReasonDeleted}},
+		{"nothing is known of it", facts{}, `fetch`},
+		{"an event gave its hash", facts{vouched: hashOfA}, `fetch`},
+		{"bb-sign now offers another", facts{vouched: hashOfA, offered: "B"}, `wait hash-mismatch`},
+		{"it is being prepared", facts{obstacle: ReasonPreparing}, `wait preparing`},
+		{"its sealing failed", facts{obstacle: ReasonSealFailed}, `wait seal-failed`},
+		{"the credential may not download", facts{obstacle: ReasonNotPermitted}, `wait not-permitted`},
+		{"its download failed", facts{obstacle: ReasonFailed}, `wait failed`},
+		{"the certificate is late", facts{obstacle: ReasonCertificatePending}, `wait certificate-pending`},
+		{"the certificate failed, and can be reissued", facts{obstacle: ReasonCertificateFailed}, `wait certificate-failed`},
+		{"the certificate failed, and no longer can be", facts{obstacle: ReasonCertificateFailed, archived: true}, `give up certificate-failed`},
+		{"there is no certificate to have", facts{obstacle: ReasonCertificateUnavailable}, `give up certificate-unavailable`},
+		{"bb-sign has deleted it", facts{obstacle: ReasonDeleted}, `give up deleted`},
 
-		// With nothing on record, the manifest is heard, but bb-sign is asked if it can be.
-		{"only the manifest has the file", facts{stored: good, claimed: good}, decision{action: fetch}},
-		{"and bb-sign cannot give it for now", facts{stored: good, claimed: good, obstacle: ReasonFailed}, decision{action: keep}},
-		{"it is sealed, and bb-sign's is in cold storage", facts{stored: good, sealed: true, claimed: good, obstacle: ReasonArchived}, decision{action: keep}},
-		{"it is not, so bb-sign's is worth a restore", facts{stored: good, claimed: good, obstacle: ReasonArchived}, decision{wait, ReasonArchived}},
-		{"and bb-sign never will", facts{stored: good, claimed: good, obstacle: ReasonDeleted}, decision{action: adopt}},
-		{"the manifest has another file", facts{stored: other, claimed: good}, decision{repair, ReasonAltered}},
-		{"and bb-sign has deleted its own", facts{stored: other, claimed: good, obstacle: ReasonDeleted}, decision{giveUp, ReasonDeleted}},
+		// A stored file that is on record.
+		{"an event gave its hash", facts{stored: unsealed("A"), vouched: hashOfA}, `keep: A by "hash", on record`},
+		{"the certificate's status gives its hash", facts{stored: unsealed("A"), offered: "A"}, `keep: A by "hash", on record`},
+		{"it came with an intact seal", facts{stored: sealed("A"), kept: sealedA}, `keep: A by "seal", on record`},
+		{"and then an event gave its hash", facts{stored: sealed("A"), kept: sealedA, vouched: hashOfA}, `keep: A by "hash", on record`},
+		{"and the manifest says otherwise", facts{stored: sealed("A"), kept: sealedA, claimed: swornToB}, `keep: A by "seal", on record`},
+		{"and bb-sign has deleted its own", facts{stored: sealed("A"), kept: sealedA, obstacle: ReasonDeleted}, `keep: A by "seal", on record`},
+		{"only two downloads agreed", facts{stored: unsealed("A"), kept: twiceA}, `fetch: A by "two-downloads", on record`},
+		{"and no better copy can be had now", facts{stored: unsealed("A"), kept: twiceA, obstacle: ReasonFailed}, `keep: A by "two-downloads", on record`},
+
+		// A file that the records speak against.
+		{"it is gone", facts{kept: sealedA}, `repair missing: A by "seal"`},
+		{"it is gone, and so is its entry in the manifest", facts{vouched: hashOfA, promised: true}, `repair missing`},
+		{"it has changed, though its seal is intact", facts{stored: sealed("B"), kept: sealedA}, `repair altered: A by "seal"`},
+		{"it has changed, and the manifest with it", facts{stored: sealed("B"), kept: sealedA, claimed: swornToB}, `repair hash-mismatch: A by "seal"`},
+		{"an event gives another hash", facts{stored: sealed("A"), kept: sealedA, claimed: sealed("A"), vouched: []string{"B"}}, `repair hash-mismatch: B by "hash"`},
+		{"it has changed, and bb-sign's is in cold storage", facts{stored: sealed("B"), kept: sealedA, obstacle: ReasonArchived}, `wait archived: A by "seal"`},
+		{"it has changed, and bb-sign has deleted its own", facts{stored: sealed("B"), kept: sealedA, obstacle: ReasonDeleted}, `give up deleted: A by "seal"`},
+
+		// With nothing on record the manifest is heard, but it is no evidence.
+		{"the manifest has the file", facts{stored: sealed("B"), claimed: swornToB}, `fetch: B by ""`},
+		{"and bb-sign cannot give it for now", facts{stored: unsealed("B"), claimed: swornToB, obstacle: ReasonFailed}, `keep: B by ""`},
+		{"it is sealed, and bb-sign's is in cold storage", facts{stored: sealed("B"), claimed: swornToB, obstacle: ReasonArchived}, `keep: B by ""`},
+		{"it is not, so bb-sign's is worth a restore", facts{stored: unsealed("B"), claimed: swornToB, obstacle: ReasonArchived}, `wait archived: B by ""`},
+		{"and bb-sign has deleted its own", facts{stored: sealed("B"), claimed: swornToB, obstacle: ReasonDeleted}, `keep: B by "", on record`},
+		{"the manifest has another file", facts{stored: sealed("A"), claimed: swornToB}, `repair altered: B by ""`},
+		{"and bb-sign has deleted its own", facts{stored: sealed("A"), claimed: swornToB, obstacle: ReasonDeleted}, `give up deleted: B by ""`},
 
 		// With nothing on record and no manifest.
-		{"a file is in the folder", facts{stored: good}, decision{action: fetch}},
-		{"and bb-sign cannot give it for now", facts{stored: good, obstacle: ReasonArchived}, decision{wait, ReasonArchived}},
-		{"and it is the only copy, sealed or not", facts{stored: good, obstacle: ReasonDeleted}, decision{action: adopt}},
-		{"but it is empty", facts{stored: emptyFile, obstacle: ReasonDeleted}, decision{giveUp, ReasonDeleted}},
+		{"a file is in the folder", facts{stored: sealed("A")}, `fetch: A by ""`},
+		{"and bb-sign cannot give it for now", facts{stored: sealed("A"), obstacle: ReasonArchived}, `wait archived`},
+		{"and it is the only copy, sealed or not", facts{stored: unsealed("A"), obstacle: ReasonDeleted}, `keep: A by "", on record`},
+		{"but it is empty", facts{stored: emptyStray, obstacle: ReasonDeleted}, `give up deleted`},
 	} {
-		assert.Equal(t, row.want, decide(row.facts), row.when)
+		assert.Equal(t, row.want, decide(row.facts).String(), row.when)
 	}
 }
 
-func TestAccepts(t *testing.T) {
+func TestAdmits(t *testing.T) {
+	sealedB, twiceB := by(EvidenceSeal, sealed("B")), by(EvidenceTwoDownloads, unsealed("B"))
 	for _, row := range []struct {
 		when string
 		facts
-		download string
-		by       Evidence
+		download File
 		want     bool
 	}{
-		{"it is what is on record, whatever its seal", facts{trusted: onRecord, rank: EvidenceHash}, good, "", true},
-		{"it differs from bb-sign's hash", facts{trusted: onRecord, rank: EvidenceHash}, other, EvidenceSeal, false},
-		{"it has another hash from bb-sign", facts{trusted: onRecord, rank: EvidenceHash}, other, EvidenceHash, false},
-		{"it differs from a sealed copy, and is sealed", facts{trusted: onRecord, rank: EvidenceSeal}, other, EvidenceSeal, true},
-		{"it differs from a sealed copy, and is not", facts{trusted: onRecord, rank: EvidenceSeal}, other, EvidenceTwoDownloads, false},
-		{"it differs from two downloads, and is sealed", facts{trusted: onRecord, rank: EvidenceTwoDownloads}, other, EvidenceSeal, true},
-		{"it differs from two downloads that are gone", facts{trusted: onRecord, rank: EvidenceTwoDownloads}, other, EvidenceTwoDownloads, true},
-		{"it differs from two downloads that are there", facts{stored: good, trusted: onRecord, rank: EvidenceTwoDownloads}, other, EvidenceTwoDownloads, false},
-		{"nothing is known, and two downloads agree", facts{}, good, EvidenceTwoDownloads, true},
-		{"it would replace a sealed file that is on no record", facts{stored: good, sealed: true}, other, EvidenceTwoDownloads, false},
+		{"it has bb-sign's hash, whatever its seal", facts{vouched: hashOfA}, *unsealed("A"), true},
+		{"it lacks bb-sign's hash, whatever its seal", facts{vouched: hashOfA}, sealedB, false},
+		{"it has another hash from bb-sign", facts{vouched: hashOfA}, by(EvidenceHash, sealed("B")), false},
+		{"nothing is known, and two downloads agree", facts{}, twiceB, true},
+		{"a sealed copy is gone, and this one is sealed", facts{kept: sealedA}, sealedB, true},
+		{"a sealed copy is gone, and this one is not", facts{kept: sealedA}, twiceB, false},
+		{"an unsealed copy is gone", facts{kept: twiceA}, twiceB, true},
+		{"an unsealed copy is there, and this one is sealed", facts{kept: twiceA, stored: unsealed("A")}, sealedB, true},
+		{"an unsealed copy is there, and this one is no better", facts{kept: twiceA, stored: unsealed("A")}, twiceB, false},
+		{"a sealed file on no record is there, and this one is sealed", facts{stored: sealed("A")}, sealedB, true},
+		{"a sealed file on no record is there, and this one is not", facts{stored: sealed("A")}, twiceB, false},
 	} {
-		assert.Equal(t, row.want, row.accepts(row.download, row.by), row.when)
+		assert.Equal(t, row.want, row.admits(row.download), row.when)
 	}
 }

@@ -76,6 +76,7 @@ func (z *bundle) addBytes(path string, modified time.Time, data []byte) {
 }
 
 func (z *bundle) addFolder(ctx context.Context, h *holdings, m *Manifest) (r Report) {
+	causes := map[Item]error{}
 	for _, file := range m.Files {
 		isItsGap := func(g Gap) bool { return g.Item == file.Item }
 		switch err := z.addFile(ctx, h, file, m.Envelope.date()); {
@@ -84,11 +85,11 @@ func (z *bundle) addFolder(ctx context.Context, h *holdings, m *Manifest) (r Rep
 			r.Files++
 			r.weigh(h.id, file)
 		case !slices.ContainsFunc(m.Gaps, isItsGap):
-			r.Problems = append(r.Problems, Problem{h.id, file.Name, reasonFor(err), err})
+			m.Gaps, causes[file.Item] = append(m.Gaps, Gap{file.Item, reasonFor(err)}), err
 		}
 	}
 	for _, gap := range m.Gaps {
-		r.Problems = append(r.Problems, Problem{EnvelopeID: h.id, File: gap.Name, Reason: gap.Reason})
+		r.Problems = append(r.Problems, Problem{h.id, gap.Name, gap.Reason, causes[gap.Item]})
 	}
 	data, err := m.encode()
 	if err != nil {
@@ -145,7 +146,7 @@ func index(matches []*Manifest, leftOut []Problem) [][]string {
 		}
 		addProblems(m.Envelope)
 	}
-	for _, p := range leftOut { // what remains are the envelopes whose manifests could not be read
+	for _, p := range leftOut { // what remains are the envelopes that could not be read
 		addProblems(Envelope{ID: p.EnvelopeID})
 	}
 	return rows

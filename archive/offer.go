@@ -25,11 +25,11 @@ type offer struct {
 	evidenceErr  error
 }
 
-// ask asks bb-sign about the files that are not both stored and on record.
+// ask asks bb-sign about the files that are not both proven and on a receipt.
 func ask(ctx context.Context, c *client.Client, envelope *client.Envelope, h *holdings) (o offer) {
 	unsettled := func(e *entry) bool {
-		f := h.facts(e)
-		return e.keptAs(f.stored) == nil || !f.proven() || f.doubtful()
+		found := assess(e.facts)
+		return found.standing != proven || !slices.ContainsFunc(e.kept, func(f File) bool { return f.SHA256 == found.file.SHA256 })
 	}
 	var calls sync.WaitGroup
 	if signed := h.signed(); len(signed) < documentCount(envelope) || slices.ContainsFunc(signed, unsettled) {
@@ -60,7 +60,8 @@ func (o *offer) askDocuments(ctx context.Context, c *client.Client, id string) {
 	o.documents, o.obstacles = map[string]client.Document{}, map[string]error{}
 	for _, doc := range listed {
 		key := Item{DocumentID: doc.ID}.key()
-		if o.documents[key] = doc; doc.SignedURL != "" {
+		o.documents[key] = doc
+		if doc.SignedURL != "" {
 			continue
 		}
 		_, err := c.DownloadSigned(ctx, id, doc, io.Discard) // with no link, this only says why
@@ -99,13 +100,9 @@ func evidenceRefusal(err error) error {
 	return err
 }
 
-// evidenceHash is the hash that the certificate's status gives for an evidence file, or "".
-func (o offer) evidenceHash(kind Kind) string {
-	return strings.ToLower(map[Kind]string{KindCertificate: o.certificate.SHA256, KindAuditTrail: o.certificate.AuditTrailSHA256}[kind])
-}
-
-// addTo gives the listed documents their entries and names, and the evidence files their hashes.
-func (o offer) addTo(h *holdings) {
+// addTo gives the listed documents their entries and names, and the evidence files what bb-sign
+// says of them.
+func (o offer) addTo(h *holdings, envelope *client.Envelope) {
 	if o.documentsErr == nil {
 		h.dropInvented(o.documents)
 	}
@@ -126,27 +123,22 @@ func (o offer) addTo(h *holdings) {
 	for i, name := range filenames.ForPDFs(given, taken...) {
 		unnamed[i].Name = name
 	}
+	hashes := map[Kind]string{KindCertificate: o.certificate.SHA256, KindAuditTrail: o.certificate.AuditTrailSHA256}
 	for _, e := range h.evidence() {
-		if hash := o.evidenceHash(e.Kind); hash != "" && h.facts(e).rank != EvidenceHash {
-			e.vouched = []string{hash}
-		}
+		e.offered, e.archived = strings.ToLower(hashes[e.Kind]), envelope.Archived
 	}
 }
 
-// obstacle returns why bb-sign cannot give a file with trusted content now, or nil if it may.
-func (o offer) obstacle(item Item, trusted []string) error {
-	if item.Kind != KindSigned {
-		if hash := o.evidenceHash(item.Kind); hash != "" && !slices.Contains(trusted, hash) {
-			return mismatch(hash, trusted)
-		}
+// obstacle returns why a file cannot be downloaded now, or nil if it may.
+func (o offer) obstacle(e *entry) error {
+	_, listed := o.documents[e.key()]
+	switch {
+	case e.unread != nil: // it may be sound, so it must not be replaced
+		return e.unread
+	case e.Kind != KindSigned:
 		return o.evidenceErr
+	case !listed:
+		return cmp.Or(o.documentsErr, fmt.Errorf("the API does not list document %s: %w", e.DocumentID, client.ErrNotFound))
 	}
-	if _, listed := o.documents[item.key()]; !listed {
-		return cmp.Or(o.documentsErr, fmt.Errorf("the API does not list document %s: %w", item.DocumentID, client.ErrNotFound))
-	}
-	return o.obstacles[item.key()]
-}
-
-func mismatch(got string, want []string) error {
-	return fmt.Errorf("%w: got %s, want %s", client.ErrHashMismatch, got, cmp.Or(strings.Join(want, " or "), "a copy with an intact seal"))
+	return o.obstacles[e.key()]
 }

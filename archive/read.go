@@ -2,7 +2,6 @@ package archive
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,7 +10,6 @@ import (
 	"hash"
 	"io"
 	"io/fs"
-	"slices"
 
 	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
 	"github.com/binary-bridges-co/bb-sign-go/client"
@@ -29,7 +27,7 @@ func (a *Archive) Manifest(ctx context.Context, envelopeID string) (*Manifest, e
 	if err != nil {
 		return nil, fmt.Errorf("archive: envelope %s: %w", id, err)
 	}
-	return h.corrected(), nil
+	return h.rebuilt(), nil
 }
 
 // recallWithManifest fails unless there is a manifest, or a receipt to make one from.
@@ -38,37 +36,12 @@ func (a *Archive) recallWithManifest(ctx context.Context, id string) (*holdings,
 	switch {
 	case err != nil:
 		return nil, err
-	case h.envelopes != nil:
+	case h.hasSummary():
+		return h, nil
 	case errors.Is(h.manifestErr, fs.ErrNotExist):
 		return nil, because{ReasonMissing, h.manifestErr}
-	case h.manifestErr != nil:
-		return nil, because{ReasonAltered, h.manifestErr}
 	}
-	return h, nil
-}
-
-// corrected returns the manifest as the records and the folder's listing bear it out.
-func (h *holdings) corrected() *Manifest {
-	m := &Manifest{FormatVersion: formatVersion, Files: []File{}, AuditChainHead: h.chainHead}
-	m.Envelope, _ = h.recorded(cmp.Or(h.manifest, m).Envelope)
-	for _, e := range h.all() {
-		file, gap := h.described(e), e.gap
-		if file != nil {
-			m.Files = append(m.Files, *file)
-		}
-		if file == nil || !h.folder.Has(e.Name) {
-			gap = cmp.Or(gap, ReasonMissing)
-		} else if h.contradicted(*file) {
-			gap = cmp.Or(gap, ReasonMismatch)
-		}
-		if gap != "" && !h.facts(e).proven() { // which it can be only if it has been measured
-			m.Gaps = append(m.Gaps, Gap{e.Item, gap})
-		}
-	}
-	if h.unlisted != "" {
-		m.Gaps = append(m.Gaps, Gap{Item{Kind: KindSigned}, h.unlisted})
-	}
-	return m
+	return nil, because{ReasonAltered, h.manifestErr}
 }
 
 // Open returns the content of a file in an envelope's folder, or an error that is
@@ -89,7 +62,7 @@ func (a *Archive) Open(ctx context.Context, envelopeID, name string) (io.ReadClo
 		return h.folder.Open(ctx, name)
 	}
 	for _, e := range h.entries {
-		if file := h.described(e); file != nil && layout.SameName(e.Name, name) {
+		if file := e.wanted(); file != nil && layout.SameName(e.Name, name) {
 			return h.open(ctx, *file)
 		}
 	}
@@ -100,9 +73,6 @@ var errAltered = because{ReasonAltered, fmt.Errorf("archive: the stored file has
 
 // open returns a reader that holds a stored file to its description.
 func (h *holdings) open(ctx context.Context, file File) (io.ReadCloser, error) {
-	if h.contradicted(file) {
-		return nil, errAltered
-	}
 	content, err := h.folder.Open(ctx, file.Name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, because{ReasonMissing, err}
@@ -110,12 +80,6 @@ func (h *holdings) open(ctx context.Context, file File) (io.ReadCloser, error) {
 		return nil, err
 	}
 	return &checkedFile{Closer: content, source: bufio.NewReader(content), hash: sha256.New(), left: file.Size, want: file.SHA256}, nil
-}
-
-// contradicted reports whether the records speak against a description.
-func (h *holdings) contradicted(file File) bool {
-	trusted := h.facts(h.entries[file.key()]).trusted
-	return len(trusted) > 0 && !slices.Contains(trusted, file.SHA256)
 }
 
 // A checkedFile judges its content before it hands over the last bytes, since a caller that
@@ -135,7 +99,8 @@ func (f *checkedFile) Read(p []byte) (int, error) {
 	}
 	n, err := f.source.Read(p)
 	f.hash.Write(p[:n])
-	if f.left -= int64(n); err == nil {
+	f.left -= int64(n)
+	if err == nil {
 		_, err = f.source.Peek(1)
 	}
 	if err == nil && f.left > 0 {

@@ -39,7 +39,8 @@ func (a *Archive) rehashShare(ctx context.Context, cursor layout.Cursor, finishe
 		left = left[len(batch):]
 		part := a.forEach(ctx, batch, nil, func(id string) Report { return a.reportOn(ctx, a.rehash(ctx, id)) })
 		part.Rehashed, part.Envelopes = part.Envelopes, 0
-		if report.add(part); ctx.Err() != nil {
+		report.add(part)
+		if ctx.Err() != nil {
 			return report, ctx.Err()
 		}
 		next := layout.Cursor{At: now} // written even with nothing to hash, as the sign of a finished Sync
@@ -83,13 +84,14 @@ func (a *Archive) rehash(ctx context.Context, id string) (out outcome) {
 func (a *Archive) mendManifest(ctx context.Context, id string) (out outcome) {
 	h, err := recall(ctx, a.layout, id)
 	if err == nil && h.envelopes != nil {
-		err = h.measure(ctx)
-		if damage := h.manifestDamage(); err == nil && damage != "" {
-			if err = h.setManifest(ctx, h.corrected()); err == nil {
-				out.repaired = problems{{EnvelopeID: id, File: ManifestName, Reason: damage}}
-			}
+		h.measure(ctx, func(standing) bool { return false })
+		if damage := h.manifestDamage(); damage != "" {
+			out.repaired = problems{{EnvelopeID: id, File: ManifestName, Reason: damage}}
+			err = h.setManifest(ctx, h.rebuilt())
 		}
 	}
-	out.problems.add(id, "", err)
+	if err != nil {
+		return outcome{problems: problems{{id, ManifestName, ReasonFailed, err}}}
+	}
 	return out
 }

@@ -60,6 +60,21 @@ func TestARepairThatFailsIsTriedAtEverySync(t *testing.T) {
 	assert.Equal(t, []string{"a.pdf: missing"}, named(report.Repaired))
 }
 
+func TestAFileThatCannotBeReadHoldsUpNoOther(t *testing.T) {
+	w := newWorld(t)
+	id := w.complete("a.pdf", "b.pdf")
+	w.sync()
+	w.remove(id, "a.pdf")
+	w.remove(id, "b.pdf")
+	w.write(nil, id, "b.pdf", "a folder is as unreadable as a bad sector")
+	report := w.sync()
+	assert.Equal(t, []string{"a.pdf: missing"}, named(report.Repaired))
+	require.ErrorContains(t, report.Err(), "move it away")
+	w.remove(id, "b.pdf")
+	w.sync()
+	assert.Empty(t, w.check())
+}
+
 func TestAFileIsMissedThoughItsManifestEntryWentWithIt(t *testing.T) {
 	eitherWay(t, func(t *testing.T, w *world, id string) {
 		whole := w.contents()
@@ -328,6 +343,7 @@ func TestForgetRemovesTheNamesOfARemovedEnvelope(t *testing.T) {
 	id, kept := w.complete("Ana Ruiz.pdf"), w.complete()
 	w.sync()
 	w.remove(id)
+	w.write(nil, id, ".DS_Store")
 	for _, forgotten := range []string{id, kept} {
 		require.NoError(t, w.archive().Forget(t.Context(), forgotten))
 		known, err := w.archive().Knows(t.Context(), forgotten)

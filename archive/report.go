@@ -27,7 +27,7 @@ type Report struct {
 	// Unconfirmed is how many signed PDFs that bb-sign has not vouched for Check found,
 	// Export wrote, or Sync left in the envelopes that it worked on.
 	Unconfirmed int
-	// First says that no Sync of this archive had finished before. It may then lack envelopes
+	// First says that the store has no record of an earlier Sync. It may then lack envelopes
 	// that closed and left bb-sign's list earlier: pass their ids to [Archive.Track].
 	First bool
 	// Retry says that the report is not of a whole Sync, but of Run's retry of the envelopes
@@ -68,7 +68,8 @@ func (r *Report) weigh(id string, files ...File) {
 		if !file.Unconfirmed {
 			continue
 		}
-		if r.Unconfirmed++; file.Seal.Problem != "" {
+		r.Unconfirmed++
+		if file.Seal.Problem != "" {
 			r.Doubtful = append(r.Doubtful, Problem{id, file.Name, ReasonSealNotIntact, errors.New(file.Seal.Problem)})
 		}
 	}
@@ -132,7 +133,8 @@ func (a *Archive) forEach(ctx context.Context, ids []string, progress func(done,
 		}
 		workers.Go(func() error {
 			part := work(id)
-			if part.Envelopes = 1; ctx.Err() != nil && len(part.Problems) > 0 {
+			part.Envelopes = 1
+			if ctx.Err() != nil && len(part.Problems) > 0 {
 				part = Report{Files: part.Files, Repaired: part.Repaired} // it was interrupted, which is no problem of its own
 			}
 			finish(part)

@@ -66,7 +66,7 @@ func (r *retries) note(j job, failed bool) {
 		case r.added <- struct{}{}:
 		default:
 		}
-	case !j.onlyIfOpen && !j.byHand: // those two do only part of the work
+	case !j.onlyIfOpen && !j.byHand: // a progress event stores nothing, and Save calls no callback
 		delete(r.pending, j.id)
 	}
 }

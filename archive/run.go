@@ -45,7 +45,8 @@ func (a *Archive) syncAtIntervals(ctx context.Context, every time.Duration) {
 			return a.sync(ctx, verifying)
 		})
 		a.handOver(ctx, report, err)
-		if delay = longer(delay, every); err != nil {
+		if err != nil {
+			delay = longer(delay, every)
 			next = time.Now().Add(delay)
 		} else {
 			delay = 0
@@ -84,7 +85,7 @@ func (a *Archive) handOver(ctx context.Context, report Report, err error) {
 	case err != nil:
 		log.ErrorContext(ctx, "bb-sign archive could not sync, and will try again", "error", err)
 	case report.First:
-		log.InfoContext(ctx, "bb-sign archive is new: bb-sign's list very likely leaves out closed envelopes older than 30 days, so pass any such ids to Track or to 'bbsign archive repair'")
+		log.InfoContext(ctx, "bb-sign archive has no record of an earlier Sync: bb-sign's list very likely leaves out closed envelopes older than 30 days, so pass any such ids to Track or to 'bbsign archive repair'")
 	case report.Missed > 0:
 		log.WarnContext(ctx, "bb-sign envelopes closed with no event: see whether the webhook is disabled", "missed", report.Missed)
 	}

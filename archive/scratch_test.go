@@ -12,7 +12,7 @@ import (
 )
 
 func TestLargeDownloadsAllEndWithinTheBudget(t *testing.T) {
-	const downloads, megabytes = DefaultConcurrency * transfersPerEnvelope, 55
+	const downloads, megabytes = DefaultConcurrency * 5, 55
 	var onDisk atomic.Int64
 	disk := writerFunc(func(p []byte) (int, error) {
 		assert.Less(t, onDisk.Add(int64(len(p))), int64(450e6))

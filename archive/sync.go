@@ -47,7 +47,8 @@ func (a *Archive) sync(ctx, verifying context.Context) (Report, error) {
 	report := a.forEach(ctx, s.candidates(), a.progress, func(id string) Report {
 		return a.reportOn(ctx, a.catchUp(ctx, s, job{id: id, envelope: s.listed[id], stuck: stuck}))
 	})
-	if report.First = s.cursor.At.IsZero(); report.First && listErr != nil { // the next is the first to finish
+	report.First = s.cursor.At.IsZero()
+	if report.First && listErr != nil { // the re-hash would write the cursor, and so mark this Sync as finished
 		return report, cmp.Or(ctx.Err(), listErr)
 	}
 	rehashed, err := a.rehashShare(ctx, s.cursor, slices.DeleteFunc(s.marks.With(layout.Stored), func(id string) bool { return !s.done(id) }))
@@ -100,9 +101,12 @@ func (s *stock) list(ctx context.Context, c *client.Client) (incomplete error) {
 			return fmt.Errorf("archive: %w", err)
 		}
 		id, badID := cleanID(e.ID)
-		if badID != nil {
+		switch {
+		case badID != nil:
 			incomplete = fmt.Errorf("archive: in bb-sign's list: %w", cmp.Or(err, badID))
-		} else if s.listed[id] = nil; !isUnreadable && !s.done(id) {
+		case isUnreadable, s.done(id):
+			s.listed[id] = nil
+		default:
 			s.listed[id] = &e
 		}
 	}

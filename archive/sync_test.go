@@ -177,6 +177,7 @@ func TestAnEnvelopeThatCannotBeReadIsReportedByID(t *testing.T) {
 	checked, err := w.archive().Check(t.Context())
 	require.NoError(t, err)
 	require.ErrorContains(t, checked.Err(), bad)
+	assert.Contains(t, w.all(archive.Filter{})[2], bad, "nor does a list look whole without it")
 
 	broken.Store(false)
 	w.Advance(40 * day)

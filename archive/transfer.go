@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/internal/confirm"
+	"github.com/binary-bridges-co/bb-sign-go/seal"
 )
 
 // transfers carries out the decisions for one envelope's files.
@@ -25,114 +28,116 @@ type transfers struct {
 	insist   bool // ask for the evidence files however often that has failed
 }
 
-// run leaves each task that had a download to make either fetched or decided anew.
-func (x transfers) run(ctx context.Context, tasks []*task) {
-	var signed, evidence []*task
-	for _, t := range tasks {
-		switch {
-		case t.Kind != KindSigned && t.downloads():
-			evidence = append(evidence, t)
-		case t.downloads(), t.Kind == KindSigned && t.decision == decision{wait, ReasonArchived}:
-			signed = append(signed, t)
-		}
-	}
-	var signedDone sync.WaitGroup
-	signedDone.Go(func() {
-		_ = fewAtOnce(signed, func(t *task) error {
-			if !t.downloads() {
-				t.decideWith(x.restore(ctx, t))
-			} else if err := x.fetchSigned(ctx, t); err != nil {
-				t.decideWith(err)
-			}
-			return nil
-		})
-	})
-	defer signedDone.Wait()
-	if len(evidence) == 0 {
-		return
-	}
-
-	var err error
-	if earlier := x.holdings.records.Requests(x.now, layout.RequestWindow); earlier > 0 && !x.insist {
-		signedDone.Wait()
-		err = x.mayAskAgain(ctx, earlier, signed)
-	}
-	if err == nil {
-		err = x.fetchEvidence(ctx, evidence)
-	}
-	for _, t := range evidence {
-		if t.fetched == nil && t.downloads() {
-			t.decideWith(err)
-		}
-	}
+// A result is a download that is now in the folder, or else why there is none.
+type result struct {
+	download *File
+	err      error
 }
 
-func (x transfers) fetchSigned(ctx context.Context, t *task) error {
+// forEachFile collects the results of work on a few files at once.
+func forEachFile(entries []*entry, work func(*entry) (*File, error)) map[*entry]result {
+	var mu sync.Mutex
+	results := map[*entry]result{}
+	fewAtOnce(entries, func(e *entry) {
+		download, err := work(e)
+		mu.Lock()
+		defer mu.Unlock()
+		results[e] = result{download, err}
+	})
+	return results
+}
+
+func needsDownload(e *entry) bool {
+	action := decide(e.facts).action
+	return action == fetch || action == repair
+}
+
+// run fetches the signed PDFs and, beside them, the evidence.
+func (x transfers) run(ctx context.Context) map[*entry]result {
+	signed := sync.OnceValue(func() map[*entry]result {
+		return forEachFile(x.holdings.signed(), func(e *entry) (*File, error) {
+			if needsDownload(e) {
+				return x.fetchSigned(ctx, e)
+			}
+			if decide(e.facts).reason == ReasonArchived {
+				return nil, x.restore(ctx, e)
+			}
+			return nil, nil
+		})
+	})
+	go signed()
+	results := map[*entry]result{}
+	if evidence := slices.DeleteFunc(x.holdings.evidence(), func(e *entry) bool { return !needsDownload(e) }); len(evidence) > 0 {
+		results = x.fetchEvidence(ctx, evidence, signed)
+	}
+	maps.Copy(results, signed())
+	return results
+}
+
+func (x transfers) fetchSigned(ctx context.Context, e *entry) (*File, error) {
 	var space scratch
 	defer space.close()
 	file, err := space.newFile()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	download := func(w io.Writer) (size int64, sha256 string, err error) {
-		got, err := x.client.DownloadSigned(ctx, x.holdings.id, x.offer.documents[t.key()], space.metered(ctx, w))
+		got, err := x.client.DownloadSigned(ctx, x.holdings.id, x.offer.documents[e.key()], space.metered(ctx, w))
 		return got.Size, got.SHA256, err
 	}
-	if t.facts.rank == EvidenceHash {
-		size, hash, err := download(file)
-		if err != nil {
-			return err
+	found := File{Item: e.Item}
+	if _, rank := e.trusted(); rank == EvidenceHash { // so one download is enough to judge
+		if found.Size, found.SHA256, err = download(file); err != nil {
+			return nil, err
 		}
-		return x.putHashed(ctx, t, file, client.Download{Size: size, SHA256: hash}, "")
+		return x.put(ctx, e, file, found)
 	}
 
 	got, err := confirm.Download(file, download)
 	if errors.Is(err, confirm.ErrDisagree) {
-		return because{ReasonMismatch, err}
+		return nil, because{ReasonMismatch, err}
 	} else if err != nil {
-		return err
+		return nil, err
 	}
-	found := File{Item: t.Item, Size: got.Size, SHA256: got.SHA256}
+	found.Size, found.SHA256, found.ConfirmedBy = got.Size, got.SHA256, EvidenceTwoDownloads
 	if found.Seal, err = describeSeal(got.Seal, got.SealErr); err != nil {
-		return err
+		return nil, err
 	}
 	if found.Seal.Intact {
-		return x.put(ctx, t, file, found.confirmedBy(EvidenceSeal))
+		found.ConfirmedBy = EvidenceSeal
 	}
-	return x.put(ctx, t, file, found.confirmedBy(EvidenceTwoDownloads))
+	return x.put(ctx, e, file, found)
 }
 
-// putHashed is put for a download that a hash will decide on, whose seal is read only to describe it.
-func (x transfers) putHashed(ctx context.Context, t *task, file *os.File, got client.Download, by Evidence) error {
-	seal, err := sealOf(t.Kind, io.NewSectionReader(file, 0, got.Size))
-	if err != nil {
-		return err
+// put moves a download into the folder, if the rule admits it and it is not there already. It
+// adds the seal to a PDF's description, if that lacks it.
+func (x transfers) put(ctx context.Context, e *entry, file *os.File, found File) (_ *File, err error) {
+	if !e.admits(found) {
+		want, _ := e.trusted()
+		return nil, fmt.Errorf("%w: got %s, where the archive has better evidence for %s", client.ErrHashMismatch, found.SHA256, strings.Join(want, " or "))
 	}
-	return x.put(ctx, t, file, File{Item: t.Item, Size: got.Size, SHA256: got.SHA256, Seal: seal}.confirmedBy(by))
-}
-
-// put moves a download into the folder, if the rule accepts it and it is not there already.
-func (x transfers) put(ctx context.Context, t *task, file *os.File, found File) error {
-	if !t.facts.accepts(found.SHA256, found.ConfirmedBy) {
-		return mismatch(found.SHA256, t.facts.trusted)
-	}
-	if found.SHA256 != t.stored.SHA256 {
-		if _, err := file.Seek(0, io.SeekStart); err != nil {
-			return err
-		}
-		if err := x.holdings.folder.Put(ctx, t.Name, file); err != nil {
-			return err
+	if found.Seal == (Seal{}) && found.Kind != KindAuditTrail {
+		if found.Seal, err = describeSeal(seal.Inspect(file, found.Size)); err != nil {
+			return nil, err
 		}
 	}
-	t.fetched = &found
-	return nil
+	if e.stored != nil && e.stored.SHA256 == found.SHA256 {
+		return &found, nil
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	if err := x.holdings.folder.Put(ctx, e.Name, file); err != nil {
+		return nil, err
+	}
+	return &found, nil
 }
 
 // restore asks for a file to be brought back from cold storage. It returns what to wait for.
-func (x transfers) restore(ctx context.Context, t *task) error {
-	doc := x.offer.documents[t.key()]
+func (x transfers) restore(ctx context.Context, e *entry) error {
+	doc := x.offer.documents[e.key()]
 	if doc.Signed != nil && doc.Signed.Availability == client.AvailabilityRestoreInProgress {
-		return t.cause
+		return client.ErrArchived
 	}
 	restore, err := x.client.RestoreEnvelopeDocument(ctx, x.holdings.id, doc.ID, client.DocumentRestoreRequest{Kind: events.DocumentKindSigned})
 	refusal, refused := errors.AsType[*client.Error](err)
@@ -147,62 +152,70 @@ func (x transfers) restore(ctx context.Context, t *task) error {
 	return fmt.Errorf("%w; a restore was requested", client.ErrArchived)
 }
 
+// fetchEvidence keeps a certificate that arrived even if the audit trail did not. signed waits
+// for the transfers of the signed PDFs.
+func (x transfers) fetchEvidence(ctx context.Context, entries []*entry, signed func() map[*entry]result) map[*entry]result {
+	err := x.mayAskForEvidence(ctx, signed)
+	var space scratch
+	defer space.close()
+	files, writers := map[Kind]*os.File{}, map[Kind]io.Writer{}
+	for _, e := range entries {
+		if err == nil {
+			files[e.Kind], err = space.newFile()
+			writers[e.Kind] = space.metered(ctx, files[e.Kind])
+		}
+	}
+	if err == nil {
+		err = x.holdings.records.AddRequest(ctx, x.now)
+	}
+	var got client.EvidenceDownload
+	if err == nil {
+		got, err = x.client.DownloadEvidence(ctx, x.holdings.id, writers[KindCertificate], writers[KindAuditTrail])
+		err = evidenceRefusal(err)
+	}
+	return forEachFile(entries, func(e *entry) (*File, error) {
+		arrived := map[Kind]client.Download{KindCertificate: got.Certificate, KindAuditTrail: got.AuditTrail}[e.Kind]
+		if arrived.SHA256 == "" {
+			return nil, err
+		}
+		// The client has checked it against the hash that came with its link.
+		return x.put(ctx, e, files[e.Kind], File{Item: e.Item, Size: arrived.Size, SHA256: arrived.SHA256, ConfirmedBy: EvidenceHash})
+	})
+}
+
 // maxEvidenceRequests is how many lines failed downloads may add to an audit trail in a day.
 const maxEvidenceRequests = 3
 
-// mayAskAgain keeps failures from filling the customer's legal audit trail, to which each
-// request for the evidence files adds a line. Downloading a signed PDF adds none, so that
-// shows first whether downloads work again.
-func (x transfers) mayAskAgain(ctx context.Context, earlier int, signed []*task) error {
-	if earlier >= maxEvidenceRequests {
+// mayAskForEvidence keeps failures from filling the customer's legal audit trail, to which each
+// request for the evidence files adds a line. Downloading a signed PDF adds none, so before a
+// second request that shows whether downloads work again.
+func (x transfers) mayAskForEvidence(ctx context.Context, signed func() map[*entry]result) error {
+	switch earlier := x.holdings.records.Requests(x.now, layout.RequestWindow); {
+	case earlier == 0, x.insist:
+		return nil
+	case earlier >= maxEvidenceRequests:
 		return because{ReasonPostponed, fmt.Errorf("the evidence was asked for %d times within a day, and each adds a line to the audit trail", earlier)}
 	}
-	var err error
-	if i := slices.IndexFunc(signed, func(t *task) bool { return t.facts.obstacle == ReasonFailed }); i >= 0 {
-		err = signed[i].cause
-	} else if !slices.ContainsFunc(signed, (*task).downloads) {
-		err = x.tryStorage(ctx)
-	}
-	if err != nil {
+	if err := x.tryStorage(ctx, signed()); err != nil {
 		return because{ReasonFailed, fmt.Errorf("not asked for again until a signed PDF can be fetched: %w", err)}
 	}
 	return nil
 }
 
-// tryStorage downloads any one signed PDF, to nowhere. With none to download it returns nil.
-func (x transfers) tryStorage(ctx context.Context) error {
+// tryStorage returns the failure of a signed PDF's transfer. If none was needed, it downloads
+// any one to nowhere.
+func (x transfers) tryStorage(ctx context.Context, signed map[*entry]result) error {
+	for _, r := range signed {
+		if r.err != nil && reasonFor(r.err) == ReasonFailed {
+			return r.err
+		}
+	}
+	if slices.ContainsFunc(x.holdings.signed(), needsDownload) {
+		return nil
+	}
 	documents, err := x.client.ListEnvelopeDocuments(ctx, x.holdings.id)
 	if i := slices.IndexFunc(documents, func(d client.Document) bool { return d.SignedURL != "" }); i >= 0 {
 		_, err = x.client.DownloadSigned(ctx, x.holdings.id, documents[i], io.Discard)
 	}
 	return err
-}
-
-// fetchEvidence keeps a certificate that arrived even if the audit trail did not.
-func (x transfers) fetchEvidence(ctx context.Context, tasks []*task) (err error) {
-	var space scratch
-	defer space.close()
-	files, writers := map[Kind]*os.File{}, map[Kind]io.Writer{}
-	for _, t := range tasks {
-		if files[t.Kind], err = space.newFile(); err != nil {
-			return err
-		}
-		writers[t.Kind] = space.metered(ctx, files[t.Kind])
-	}
-	if err := x.holdings.records.AddRequest(ctx, x.now); err != nil {
-		return err
-	}
-	got, err := x.client.DownloadEvidence(ctx, x.holdings.id, writers[KindCertificate], writers[KindAuditTrail])
-	arrived := map[Kind]client.Download{KindCertificate: got.Certificate, KindAuditTrail: got.AuditTrail}
-	_ = fewAtOnce(tasks, func(t *task) error {
-		if arrived[t.Kind].SHA256 == "" {
-			return nil
-		}
-		// The client has checked it against the hash that came with its link.
-		if err := x.putHashed(ctx, t, files[t.Kind], arrived[t.Kind], EvidenceHash); err != nil {
-			t.decideWith(err)
-		}
-		return nil
-	})
-	return evidenceRefusal(err)
 }

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -55,21 +56,23 @@ func (a *Archive) verify(ctx, waiting context.Context, j job, finished bool) (ou
 	var failures problems
 	outdated := false // the manifest says less than is now known
 	for _, e := range h.signed() {
-		file := h.described(e)
+		file := e.wanted()
 		switch {
-		case file == nil, e.gap != "", e.listed == nil || !e.listed.Unconfirmed:
+		case file == nil, e.gap != "":
 		case !file.Unconfirmed:
-			outdated = true
+			outdated = outdated || e.claimed == nil || e.claimed.Unconfirmed
 		case file.Size <= client.MaxFileBytes && !slices.Contains(h.records.Unknown[e.key()], file.SHA256):
 			err := a.verifyFile(ctx, waiting, h, *file)
 			outdated = outdated || err == nil || reasonFor(err) == ReasonAltered
 			failures.add(id, e.Name, err)
 		}
 	}
-	if out.manifest = h.manifest; outdated {
+	out.manifest = h.rebuilt()
+	if outdated {
 		out = a.visit(ctx, j)
 	}
-	if out.problems = append(out.problems, failures...); finished && failures == nil && out.problems.worthRetrying() == nil {
+	out.problems = append(out.problems, failures...)
+	if finished && failures == nil && out.problems.worthRetrying() == nil {
 		out.problems.add(id, "", a.layout.Set(ctx, layout.Verified, id))
 	}
 	return out
@@ -93,7 +96,7 @@ func (a *Archive) verifyFile(ctx, waiting context.Context, h *holdings, file Fil
 		return err
 	}
 	if !strings.EqualFold(verdict.SHA256, file.SHA256) {
-		return fmt.Errorf("verify-by-file did not get the bytes that were sent: %w", mismatch(verdict.SHA256, []string{file.SHA256}))
+		return errors.New("verify-by-file did not get the bytes that were sent")
 	}
 	agrees := func(said, ours string) bool { return said == "" || strings.EqualFold(said, ours) }
 	statement := layout.Unknown(file.key(), file.SHA256)

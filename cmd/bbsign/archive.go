@@ -57,6 +57,9 @@ A run that is stopped or fails in part is continued by the next.`,
 			defer noteOlderEnvelopes(cmd)
 		}
 		summary := fmt.Sprintf("Looked at %s (%d open) and fetched %s.", count(report.Envelopes, "envelope"), report.Open, count(report.Files, "file"))
+		if report.Rehashed > 0 {
+			summary = fmt.Sprintf("%s Hashed %s again.", summary, count(report.Rehashed, "stored envelope"))
+		}
 		return errors.Join(showReport(cmd, args[0], report, summary), err)
 	}
 	return cmd

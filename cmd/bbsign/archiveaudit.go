@@ -43,7 +43,7 @@ func filterFlags(cmd *cobra.Command) func() (archive.Filter, error) {
 	}
 }
 
-// manifestsIn returns the matching manifests, and the envelopes whose manifests cannot be read.
+// manifestsIn returns the matching manifests, and the envelopes that cannot be read.
 func manifestsIn(ctx context.Context, place string, f archive.Filter) (matches []*archive.Manifest, unread []archive.Problem, err error) {
 	matches = []*archive.Manifest{}
 	err = readArchive(ctx, place, "Reading", func(signed *archive.Archive) error {
@@ -92,7 +92,7 @@ func archiveListCommand() *cobra.Command {
 			table = append(table, row(m.Envelope.ID, localTime(&m.Envelope.CompletedAt), stored, strings.Join(signers, ", "), m.Envelope.Title))
 		}
 		for _, p := range unread {
-			note(cmd, fmt.Sprintf("%s is not listed, since its manifest cannot be read: %v", p.EnvelopeID, p.Err))
+			note(cmd, fmt.Sprintf("%s is not listed, since it cannot be read: %v", p.EnvelopeID, p.Err))
 		}
 		return errors.Join(show(cmd, matches, table...), whatToDo(cmd, args[0], unread))
 	}

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 	"crypto/sha256"
-	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -20,7 +20,7 @@ import (
 type pdfVerdict struct {
 	File   string `json:"file"`
 	SHA256 string `json:"sha256,omitzero"`
-	// Seal is intact, none, broken or changed-after. It is empty if the file could not be read.
+	// Seal is intact, none, broken, changed-after or unreadable. It is empty if the file could not be read.
 	Seal              string     `json:"seal,omitzero"`
 	Sealer            string     `json:"sealer,omitzero"`
 	CertificateSHA256 string     `json:"certificateSha256,omitzero"`
@@ -30,6 +30,8 @@ type pdfVerdict struct {
 	EnvelopeID string `json:"envelopeId,omitzero"`
 	// Doubts says what is wrong with the seal, and why each witness did not vouch.
 	Doubts []string `json:"doubts,omitempty"`
+
+	certificate []byte // the sealer's, in DER
 }
 
 func verifyPDFCommand() *cobra.Command {
@@ -42,14 +44,22 @@ Anyone can seal an altered file again, in any name. So the exit status is 0 only
 something vouches for every file: --cert, --archive or --online, which are tried in
 that order. Revocation is not checked, and the time is the sealer's own claim.`,
 		Example: `  bbsign verify-pdf lease.pdf --cert our-seal.pem
-  bbsign verify-pdf *.pdf --archive ./signed`,
+  bbsign verify-pdf *.pdf --archive ./signed
+  bbsign verify-pdf just-downloaded.pdf --print-cert > our-seal.pem`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	certificates := cmd.Flags().StringArray("cert", nil, "trust the certificates in this PEM or DER `FILE` (repeatable)")
 	place := cmd.Flags().String("archive", "", "trust the files that this `ARCHIVE` has kept: a folder or s3://BUCKET/PREFIX")
 	online := cmd.Flags().Bool("online", false, "upload the file to bb-sign and ask it, which it allows ten times a minute")
+	printCert := cmd.Flags().Bool("print-cert", false, "verify nothing, but print the sealer's certificate as PEM, for use with --cert")
 	jsonFlag(cmd)
+	for _, other := range []string{"cert", "archive", "online", "json"} {
+		cmd.MarkFlagsMutuallyExclusive("print-cert", other)
+	}
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		if *printCert {
+			return printCertificates(cmd, names)
+		}
 		witnesses, err := callWitnesses(cmd, *certificates, *place, *online)
 		if err != nil {
 			return err
@@ -64,7 +74,8 @@ that order. Revocation is not checked, and the time is the sealer's own claim.`,
 			} else if err != nil {
 				v.Doubts = append(v.Doubts, err.Error())
 			}
-			if verdicts, table = append(verdicts, v), append(table, v.rows()...); v.VouchedBy == "" {
+			verdicts, table = append(verdicts, v), append(table, v.rows()...)
+			if v.VouchedBy == "" {
 				unvouched++
 			}
 		}
@@ -116,15 +127,15 @@ func (v *pdfVerdict) examine(ctx context.Context, witnesses []witness) error {
 func (v *pdfVerdict) noteSeal(found *seal.Seal, err error) error {
 	switch {
 	case err == nil:
-		v.Seal, v.Sealer, v.CertificateSHA256 = "intact", found.Certificate.Subject.String(), fingerprint(found.Certificate)
-		if !found.SealedAt.IsZero() {
-			v.SealedAt = &found.SealedAt
-		}
+		v.Seal = "intact"
+		v.noteSealer(found)
 		return nil
 	case errors.Is(err, seal.ErrNone):
 		v.Seal = "none"
 	case errors.Is(err, seal.ErrChangedAfter):
 		v.Seal = "changed-after"
+	case errors.Is(err, seal.ErrBroken) && errors.Is(err, errors.ErrUnsupported):
+		v.Seal = "unreadable"
 	case errors.Is(err, seal.ErrBroken):
 		v.Seal = "broken"
 	default:
@@ -134,7 +145,30 @@ func (v *pdfVerdict) noteSeal(found *seal.Seal, err error) error {
 	return nil
 }
 
-func fingerprint(c *x509.Certificate) string { return fmt.Sprintf("%x", sha256.Sum256(c.Raw)) }
+func (v *pdfVerdict) noteSealer(s *seal.Seal) {
+	v.Sealer, v.CertificateSHA256, v.certificate = s.Certificate.Subject.String(), fmt.Sprintf("%x", sha256.Sum256(s.Certificate.Raw)), s.Certificate.Raw
+	if !s.SealedAt.IsZero() {
+		v.SealedAt = &s.SealedAt
+	}
+}
+
+// printCertificates prints the certificate in each file's seal, as PEM.
+func printCertificates(cmd *cobra.Command, names []string) error {
+	for _, name := range names {
+		v := pdfVerdict{File: name}
+		if err := v.examine(cmd.Context(), nil); err != nil {
+			return err
+		}
+		if v.certificate == nil {
+			return fmt.Errorf("%q has no intact seal: %s", name, strings.Join(v.Doubts, "; "))
+		}
+		if err := pem.Encode(cmd.OutOrStdout(), &pem.Block{Type: "CERTIFICATE", Bytes: v.certificate}); err != nil {
+			return err
+		}
+		note(cmd, fmt.Sprintf("This is the certificate that %q claims, of %s. Trust it only if you have just had the file from bb-sign.", name, v.Sealer))
+	}
+	return nil
+}
 
 func (v *pdfVerdict) rows() [][]string {
 	verdict := "NOT VERIFIED"

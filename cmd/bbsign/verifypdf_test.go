@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"encoding/hex"
 	"encoding/pem"
 	"os"
 	"path/filepath"
@@ -44,6 +45,20 @@ func TestVerifyPDFSucceedsOnlyWhenSomethingVouches(t *testing.T) {
 		assert.Equal(t, []verdict{want, {Seal: "changed-after"}, {Seal: "broken"}, {Seal: "none"}, {Seal: "intact"}, {}}, decode[[]verdict](t, stdout), flag)
 		assert.Contains(t, stderr, "nothing vouches for 5 of 6 files")
 	}
+
+	s.write("printed.pem", s.ok("verify-pdf", "genuine.pdf", "--print-cert"))
+	s.ok("verify-pdf", "genuine.pdf", "--cert", "printed.pem")
+	assert.Contains(t, s.fails("verify-pdf", "altered.pdf", "--print-cert"), "no intact seal")
+
+	// The subject is the certificate's second name, after the issuer's.
+	name := hex.EncodeToString([]byte(certificate.Subject.CommonName))
+	if !strings.Contains(genuine, name) {
+		name = strings.ToUpper(name)
+	}
+	parts := strings.SplitN(genuine, name, 3)
+	s.write("renamed.pdf", parts[0]+name+parts[1]+strings.Repeat("58", len(name)/2)+parts[2])
+	assert.Contains(t, s.fails("verify-pdf", "renamed.pdf"), "CN=XXXX")
+	assert.NotContains(t, s.ok("verify-pdf", "renamed.pdf", "--cert", "seal.pem"), "XXXX", "the name shown is the trusted one")
 
 	s.srv.ResetCalls()
 	s.ok("verify-pdf", "genuine.pdf", "--online", "--archive", "signed")

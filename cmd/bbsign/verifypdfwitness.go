@@ -61,7 +61,10 @@ func certificateWitness(files []string) (witness, error) {
 		if v.Seal != "intact" {
 			return "", errors.New("a certificate can vouch only for an intact seal")
 		}
-		_, err := seal.Verify(content, content.Size(), trusted...)
+		verified, err := seal.Verify(content, content.Size(), trusted...)
+		if err == nil {
+			v.noteSealer(verified) // the file's own copy of the certificate is not sealed, so its names may be false
+		}
 		return "", err
 	}}, nil
 }
@@ -91,7 +94,7 @@ func readCertificates(name string) ([]*x509.Certificate, error) {
 func archiveWitness(cmd *cobra.Command, place string) (witness, error) {
 	manifests, unread, err := manifestsIn(cmd.Context(), place, archive.Filter{})
 	if len(unread) > 0 {
-		note(cmd, fmt.Sprintf("The archive cannot vouch for %s whose manifest cannot be read: run 'bbsign archive repair'.", count(len(unread), "envelope")))
+		note(cmd, fmt.Sprintf("The archive cannot vouch for %s that it cannot read: see 'bbsign archive check'.", count(len(unread), "envelope")))
 	}
 	type keptFile struct {
 		envelopeID string

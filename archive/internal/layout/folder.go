@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"strings"
 	"unicode"
 
@@ -47,8 +48,16 @@ func SameName(a, b string) bool { return norm.NFC.String(a) == norm.NFC.String(b
 // Path returns the place of a file in an envelope's folder, from the top of the archive.
 func Path(id, name string) string { return id + "/" + name }
 
-// Empty reports whether the folder had nothing in it.
-func (f Folder) Empty() bool { return len(f.spellings) == 0 }
+// Empty reports whether the folder had no file that could be the archive's, all of which are
+// PDF or JSON and none hidden.
+func (f Folder) Empty() bool {
+	for name := range f.spellings {
+		if extension := strings.ToLower(path.Ext(name)); (extension == ".pdf" || extension == ".json") && !strings.HasPrefix(name, ".") {
+			return false
+		}
+	}
+	return true
+}
 
 // Has reports whether the folder had a file of this name.
 func (f Folder) Has(name string) bool { return f.spellings[norm.NFC.String(name)] != "" }

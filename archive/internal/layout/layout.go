@@ -37,8 +37,12 @@ type Layout struct{ store Store }
 // Of returns the layout of a store.
 func Of(store Store) Layout { return Layout{store} }
 
-// Probe writes a file and removes it.
+// Probe writes a file and removes it. It lists first, since some S3 servers would answer a write
+// to a mistyped bucket by making it.
 func (l Layout) Probe(ctx context.Context) error {
+	if _, err := l.list(ctx, state); err != nil {
+		return err
+	}
 	name := state + "/probe-" + rand.Text()
 	if err := l.write(ctx, name, []byte("probe\n")); err != nil {
 		return err

@@ -132,7 +132,8 @@ func (l Layout) Inventory(ctx context.Context, marks ...Mark) (Inventory, error)
 	var listings errgroup.Group
 	for _, m := range marks {
 		folder, ours, marked := m.folder(), idName, map[string][]string{}
-		switch inv[m] = marked; m {
+		inv[m] = marked
+		switch m {
 		case Folders:
 			folder = ""
 		case Reported:
@@ -149,5 +150,31 @@ func (l Layout) Inventory(ctx context.Context, marks ...Mark) (Inventory, error)
 			return err
 		})
 	}
-	return inv, listings.Wait()
+	if err := listings.Wait(); err != nil {
+		return nil, err
+	}
+	return inv, l.dropEmptyFolders(ctx, inv)
+}
+
+// dropEmptyFolders drops the folders of forgotten envelopes, which a bucket may still list, or
+// another tool's litter may keep in being. A folder with a mark is not looked into.
+func (l Layout) dropEmptyFolders(ctx context.Context, inv Inventory) error {
+	unmarked := slices.DeleteFunc(inv.With(Folders), func(id string) bool { return inv.Has(id, plainMarks...) })
+	empty := make([]bool, len(unmarked))
+	var listings errgroup.Group
+	listings.SetLimit(16)
+	for i, id := range unmarked {
+		listings.Go(func() error {
+			folder, err := l.Folder(ctx, id)
+			empty[i] = folder.Empty()
+			return err
+		})
+	}
+	err := listings.Wait()
+	for i, id := range unmarked {
+		if empty[i] {
+			delete(inv[Folders], id)
+		}
+	}
+	return err
 }

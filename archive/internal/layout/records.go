@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -111,14 +112,17 @@ func (l Layout) AddStatement(ctx context.Context, id string, s Statement) error 
 	return l.write(ctx, recordsFolder(id)+"/"+nameOf("", data), data)
 }
 
-// AddReceipt records what the archive has kept.
+// AddReceipt records what the archive has kept, unless that is on record already.
 func (r *Records) AddReceipt(ctx context.Context, data []byte) error {
+	if slices.ContainsFunc(r.Receipts, func(kept []byte) bool { return bytes.Equal(kept, data) }) {
+		return nil
+	}
 	name := nameOf(receiptPrefix, data)
 	r.names = append(r.names, name)
 	return r.layout.write(ctx, recordsFolder(r.id)+"/"+name, data)
 }
 
-// removeReceipts removes an envelope's receipts, which hold the names of its files.
+// removeReceipts removes an envelope's receipts, which hold its signers' names and addresses.
 func (l Layout) removeReceipts(ctx context.Context, id string) error {
 	r, err := l.listRecords(ctx, id)
 	for _, name := range r.names {
