@@ -94,9 +94,12 @@ func (e *emulation) run(cmd *cobra.Command) error {
 	if e.offLoopback() {
 		note(cmd, "The emulator listens on "+e.host+" and has no login: whoever can reach it can read and sign its envelopes, and have events signed with its webhook secret.")
 	}
-	pageURL := "http://" + net.JoinHostPort(hostIn(apiURL), strconv.Itoa(l.Addr().(*net.TCPAddr).Port))
-	if err := announce(cmd, settings, pageURL); err != nil {
+	pagePort := strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
+	if err := announce(cmd, settings, "http://"+net.JoinHostPort(hostIn(apiURL), pagePort)); err != nil {
 		return err
+	}
+	if hostIn(apiURL) != hostIn(srv.URL) {
+		note(cmd, "If your browser does not know that name, try http://"+net.JoinHostPort(hostIn(srv.URL), pagePort))
 	}
 
 	// There is no write timeout, because moving time waits for the receivers.

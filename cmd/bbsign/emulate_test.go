@@ -78,6 +78,9 @@ func TestEmulateNamesTheFlagThatIsWrong(t *testing.T) {
 	for args, want := range map[string]string{
 		"--storage-port " + taken:                "another --storage-port",
 		"--page-port " + taken:                   "another --page-port",
+		"--listen 4780":                          "names no address",
+		"--port 65535":                           "past 65535",
+		"--port 5780 --page-port 5782":           "both take port 5782",
 		"--listen 127.0.0.1:http":                "--listen",
 		"--listen 127.0.0.1:" + taken:            "different ports",
 		"--public-url emulator:4780":             "--public-url must be",

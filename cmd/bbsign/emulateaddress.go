@@ -37,6 +37,9 @@ func (l *location) addFlags(cmd *cobra.Command) {
 // settle checks the flags, and fills in what follows from them.
 func (l *location) settle(cmd *cobra.Command) error {
 	l.host = strings.TrimSpace(l.host)
+	if _, err := strconv.Atoi(l.host); err == nil {
+		return fmt.Errorf("--listen %s names no address: give --port %[1]s, or --listen 0.0.0.0:%[1]s for every network", l.host)
+	}
 	if host, port, err := net.SplitHostPort(l.host); err == nil {
 		n, err := strconv.ParseUint(port, 10, 16)
 		if err != nil {
@@ -51,7 +54,12 @@ func (l *location) settle(cmd *cobra.Command) error {
 		return errors.New("--listen is empty: give 127.0.0.1, or 0.0.0.0 for every network")
 	}
 	if !cmd.Flags().Changed("storage-port") && l.port != 0 {
-		l.storagePort = l.port + 2
+		if l.storagePort = l.port + 2; l.storagePort < l.port {
+			return errors.New("storage takes the API's port plus 2, which is past 65535: give --storage-port")
+		}
+	}
+	if l.storagePort != 0 && l.storagePort == l.pagePort {
+		return fmt.Errorf("storage and the page would both take port %d: choose another --storage-port or --page-port", l.pagePort)
 	}
 	for i, typed := range l.allowedHosts {
 		if l.allowedHosts[i] = hostIn(typed); l.allowedHosts[i] == "" {
@@ -67,7 +75,7 @@ func (l *location) settlePublicURL() error {
 	}
 	u, err := url.Parse(strings.TrimSpace(l.publicURL))
 	if err != nil || u.Scheme != "http" || hostIn(u.Host) == "" || strings.Trim(u.Path, "/") != "" {
-		return errors.New("--public-url must be http://HOST:PORT with no path, such as http://emulator:4780")
+		return errors.New("--public-url must be http://HOST:PORT with no path, such as http://emulator:4780: the emulator speaks no HTTPS")
 	}
 	l.publicURL, l.publicHost = "http://"+u.Host, u.Hostname()
 	return nil

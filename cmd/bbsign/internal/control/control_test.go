@@ -121,6 +121,7 @@ func TestAScriptReadsDeliveriesAndMovesTime(t *testing.T) {
 	s.post("advance?by=2m", "")
 
 	assert.Len(t, decoded[[]delivery](s, "GET deliveries", ""), 5)
+	assert.Len(t, decoded[[]delivery](s, "GET deliveries?type=envelope.cancelled&status=", ""), 1)
 	found := decoded[[]delivery](s, "GET deliveries?status=retrying&envelope="+id, "")
 	require.Len(t, found, 1)
 	require.Len(t, found[0].Attempts, 2)
@@ -138,7 +139,7 @@ func TestResetKeepsOnlyTheStandingSubscriptions(t *testing.T) {
 	s.post("subscriptions", `{"url": "`+standing.URL+`"}`)
 	s.post("envelopes", "")
 	s.post("advance?by=31d", "")
-	s.post("reset", "")
+	s.post("reset", "{}")
 
 	assert.Empty(t, s.srv.Search(""))
 	assert.WithinDuration(t, time.Now(), decoded[struct{ Now time.Time }](s, "GET health", "").Now, time.Hour)
@@ -171,8 +172,19 @@ func TestEveryFaultOfTheServerHasARoute(t *testing.T) {
 	isFault := regexp.MustCompile(`^(Fail|Delay|Lose|Drop|Cut|Corrupt|Omit|Forget|Expire).`)
 	for method := range reflect.TypeFor[*bbsigntest.Server]().Methods() {
 		if isFault.MatchString(method.Name) {
-			body := fmt.Sprintf(`{"fault": %q, "envelope": %q, "operation": "download", "by": "1m", "status": 500}`, method.Name, s.post("envelopes", "")["id"])
-			assert.NotEmpty(t, s.post("faults", body)["effect"], method.Name)
+			body := map[string]any{"fault": method.Name}
+			values := map[string]any{"envelope": s.post("envelopes", "")["id"], "operation": "download", "by": "1m", "status": 500}
+			for { // each refusal names the next field that the fault needs
+				text, err := json.Marshal(body)
+				require.NoError(t, err)
+				status, answer := s.call("POST faults", string(text))
+				needed := regexp.MustCompile(`needs the field \\"(\w+)`).FindStringSubmatch(answer)
+				if needed == nil {
+					assert.Equal(t, http.StatusOK, status, answer)
+					break
+				}
+				body[needed[1]] = values[needed[1]]
+			}
 		}
 	}
 	for _, operation := range control.Operations() {
@@ -204,11 +216,24 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"POST advance?by=7000d", "", 400, "20 years ahead"},
 		{"GET advance?by=1m", "", 404, "check the method"},
 		{"GET deliveries?status=failed", "", 400, "ABANDONED"},
-		{"POST subscriptions", `{"url": "http://receiver.invalid/"}`, 400, "--allow-host"},
+		{"POST subscriptions", `{"url": "http://receiver.invalid/"}`, 400, "--allow-host receiver.invalid"},
 		{"POST faults", `{"fault": "explode"}`, 400, "failNext"},
-		{"POST faults", `{"fault": "failNext", "operation": "create"}`, 400, "createEnvelope"},
-		{"POST faults", `{"fault": "failNext", "operation": "token"}`, 400, "4xx or 5xx"},
-		{"POST faults", `{"fault": "failSealing"}`, 404, "does not exist"},
+		{"POST faults", `{"fault": "failNext", "operation": "create", "status": 500}`, 400, "createEnvelope"},
+		{"POST faults", `{"fault": "failNext", "operation": "token", "status": 200}`, 400, "4xx or 5xx"},
+		{"POST faults", `{"fault": "failSealing", "envelope": "7"}`, 404, "does not exist"},
+		{"POST faults", `{"fault": "cutNextDownload", "envelope": "7"}`, 400, "does not take the field"},
+		{"POST faults", `{"fault": "failNext", "quota": "envelopes"}`, 400, "must be an object, not string"},
+		{"POST faults", `{"fault": "failNext", "retryAfter": -5}`, 400, "must be a whole number"},
+		{"POST envelopes", `{"otp": "yes"}`, 400, "must be true or false"},
+		{"POST envelopes", `{"expiresAt": "2040-01-31"}`, 400, "a time such as"},
+		{"POST envelopes?draft=true", "", 400, "no parameters"},
+		{"POST " + draft + "/sign", `{"signer": "ana@example.com"}`, 400, "no body, and only ?signer="},
+		{"POST " + draft + "/sign?email=ana@example.com", "", 400, "is unknown"},
+		{"POST " + draft + "/sign?signer=a&signer=b", "", 400, "more than once"},
+		{"POST " + draft + "/sign?signer=a;b", "", 400, "malformed"},
+		{"POST " + draft + "/cancel?signer=ana@example.com", "", 400, "no parameters"},
+		{"GET deliveries?envelope=7", "", 404, "does not exist"},
+		{"GET deliveries?type=completed", "", 400, "envelope.completed"},
 	} {
 		status, answer := s.call(test.route, test.body)
 		assert.Equal(t, test.status, status, answer)

@@ -1,9 +1,9 @@
 package control
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
@@ -13,6 +13,9 @@ import (
 
 // Statuses are those that a delivery can have.
 var Statuses = []bbsigntest.DeliveryStatus{bbsigntest.Pending, bbsigntest.Delivered, bbsigntest.Retrying, bbsigntest.Abandoned, bbsigntest.NotSent}
+
+// Types returns those that a delivery can have.
+func Types() []events.Type { return append(events.Types(), bbsigntest.TypeTest, bbsigntest.TypeProbe) }
 
 type delivery struct {
 	ID           string                    `json:"id"`
@@ -33,23 +36,38 @@ type attempt struct {
 	Error     string    `json:"error,omitzero"`
 }
 
-func (c routes) deliveries(r *http.Request) (found []delivery, err error) {
-	envelope, status := strings.TrimSpace(r.URL.Query().Get("envelope")), bbsigntest.DeliveryStatus("")
-	if typed := r.URL.Query().Get("status"); typed != "" {
-		if status, err = oneOf("status", typed, Statuses); err != nil {
+func (c routes) deliveries(r *http.Request) ([]delivery, error) {
+	query := r.URL.Query()
+	status, badStatus := optional("status", query.Get("status"), Statuses)
+	eventType, badType := optional("type", query.Get("type"), Types())
+	if err := cmp.Or(badStatus, badType); err != nil {
+		return nil, err
+	}
+	var envelope summary
+	if typed := query.Get("envelope"); typed != "" {
+		var err error
+		if envelope, err = c.summarize(typed); err != nil {
 			return nil, err
 		}
 	}
-	found = []delivery{}
+	found := []delivery{}
 	for _, s := range c.srv.Subscriptions() {
 		for _, d := range s.Deliveries() {
-			if (envelope == "" || strings.EqualFold(envelope, d.EnvelopeID)) && (status == "" || status == d.Status) {
+			if (envelope.ID == "" || envelope.ID == d.EnvelopeID) && (status == "" || status == d.Status) && (eventType == "" || eventType == d.Type) {
 				found = append(found, describe(d, s))
 			}
 		}
 	}
 	slices.SortStableFunc(found, func(a, b delivery) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	return found, nil
+}
+
+// optional is [oneOf] for a filter, which may be empty.
+func optional[T ~string](field, typed string, choices []T) (T, error) {
+	if typed == "" {
+		return "", nil
+	}
+	return oneOf(field, typed, choices)
 }
 
 func describe(d bbsigntest.Delivery, to *bbsigntest.Subscription) delivery {

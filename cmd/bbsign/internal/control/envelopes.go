@@ -23,11 +23,7 @@ func (c routes) summarize(id string) (s summary, err error) {
 	return s, err
 }
 
-func (c routes) seed(r *http.Request) (summary, error) {
-	sample, err := read[bbsigntest.Sample](r)
-	if err != nil {
-		return summary{}, err
-	}
+func (c routes) seed(sample bbsigntest.Sample) (summary, error) {
 	id, err := c.srv.Seed(sample)
 	if err != nil {
 		return summary{}, err
@@ -50,8 +46,8 @@ func withEnvelope(srv *bbsigntest.Server, id string, do func(*client.Envelope) e
 // A move is what one signer does to an envelope or, with no signer, what all of them do.
 type move func(e *client.Envelope, signer string) error
 
-func (c routes) play(do move) http.Handler {
-	return answer(func(r *http.Request) (summary, error) {
+func (c routes) play(do move) func(*http.Request) (summary, error) {
+	return func(r *http.Request) (summary, error) {
 		// An address has no spaces, so one here is the + of ana+test@example.com, left unescaped.
 		signer := strings.ReplaceAll(strings.TrimSpace(r.URL.Query().Get("signer")), " ", "+")
 		if signer == "" && r.URL.Query().Has("signer") {
@@ -61,7 +57,7 @@ func (c routes) play(do move) http.Handler {
 			return summary{}, err
 		}
 		return c.summarize(r.PathValue("id"))
-	})
+	}
 }
 
 // whole makes a move of a method that concerns no one signer.

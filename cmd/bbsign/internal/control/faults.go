@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -26,18 +27,34 @@ type Fault struct {
 	Quota      *client.QuotaViolation
 }
 
-type (
-	server = bbsigntest.Server
-	cause  func(*server, Fault) error
-)
+// given returns the names of the fields that are set.
+func (f Fault) given() (names []string) {
+	for name, isSet := range map[string]bool{
+		"envelope": f.Envelope != "", "operation": f.Operation != "", "by": f.By != "",
+		"status": f.Status != 0, "code": f.Code != "", "retryAfter": f.RetryAfter != 0, "quota": f.Quota != nil,
+	} {
+		if isSet {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+type server = bbsigntest.Server
+
+// A method is one of the server's faults, and the fields of a [Fault] that it reads.
+type method struct {
+	call           func(srv *server, f Fault, by time.Duration) error
+	needs, mayHave []string
+}
 
 var faults = map[string]struct {
-	cause  cause
+	method
 	effect string
 }{
-	"failNext":            {onOperation(failNext), "The next such request will be refused."},
-	"loseNextReply":       {onOperation(loseNextReply), "The next such request will take effect, and get no answer."},
-	"delayNextRequest":    {onOperation(delayNextRequest), "The next such request will get no answer, and take effect later."},
+	"failNext":            {method{failNext, []string{"operation", "status"}, []string{"code", "retryAfter", "quota"}}, "The next request will be refused."},
+	"loseNextReply":       {method{delayNextRequest, []string{"operation"}, nil}, "The next request will take effect, and get no answer."},
+	"delayNextRequest":    {method{delayNextRequest, []string{"operation", "by"}, nil}, "The next request will get no answer, and take effect later."},
 	"delayNextHash":       {onServer((*server).DelayNextHash), "The next upload will have no hash for up to an hour."},
 	"dropUnknownLabels":   {onServer((*server).DropUnknownLabels), "Labels with unknown keys will be dropped, not refused."},
 	"expireTokens":        {onServer((*server).ExpireTokens), "Every bearer token has expired."},
@@ -60,7 +77,35 @@ func (f Fault) Cause(srv *bbsigntest.Server) (effect string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return faults[name].effect, faults[name].cause(srv, f)
+	fault := faults[name]
+	if err := fault.check(f.given()); err != nil {
+		return "", fmt.Errorf("%s %w", name, err)
+	}
+	by, err := ParseDuration(cmp.Or(f.By, "0"))
+	if err != nil {
+		return "", fmt.Errorf("by: %w", err)
+	}
+	if f.Operation, err = optional("operation", f.Operation, Operations()); err != nil {
+		return "", err
+	}
+	if f.Operation != "" {
+		fault.effect = strings.Replace(fault.effect, "request", f.Operation+" request", 1)
+	}
+	return fault.effect, fault.call(srv, f, by)
+}
+
+func (m method) check(given []string) error {
+	for _, name := range m.needs {
+		if !slices.Contains(given, name) {
+			return fmt.Errorf("needs the field %q", name)
+		}
+	}
+	for _, name := range given {
+		if !slices.Contains(m.needs, name) && !slices.Contains(m.mayHave, name) {
+			return fmt.Errorf("does not take the field %q", name)
+		}
+	}
+	return nil
 }
 
 // Operations returns the names of the requests that a fault can meet.
@@ -82,40 +127,26 @@ func oneOf[T ~string](field, typed string, choices []T) (T, error) {
 	return choices[i], nil
 }
 
-func onServer(method func(*server)) cause {
-	return func(srv *server, _ Fault) error {
-		method(srv)
+func onServer(do func(*server)) method {
+	return method{call: func(srv *server, _ Fault, _ time.Duration) error {
+		do(srv)
 		return nil
-	}
+	}}
 }
 
-func onEnvelope(method func(*server, string) error) cause {
-	return func(srv *server, f Fault) error {
-		return withEnvelope(srv, f.Envelope, func(e *client.Envelope) error { return method(srv, e.ID) })
-	}
+func onEnvelope(do func(*server, string) error) method {
+	m := delaying(func(srv *server, id string, _ time.Duration) error { return do(srv, id) })
+	m.needs = []string{"envelope"}
+	return m
 }
 
-func delaying(method func(*server, string, time.Duration) error) cause {
-	return func(srv *server, f Fault) error {
-		d, err := ParseDuration(f.By)
-		if err != nil {
-			return fmt.Errorf("by: %w", err)
-		}
-		return withEnvelope(srv, f.Envelope, func(e *client.Envelope) error { return method(srv, e.ID, d) })
-	}
+func delaying(do func(*server, string, time.Duration) error) method {
+	return method{needs: []string{"envelope", "by"}, call: func(srv *server, f Fault, by time.Duration) error {
+		return withEnvelope(srv, f.Envelope, func(e *client.Envelope) error { return do(srv, e.ID, by) })
+	}}
 }
 
-// onOperation checks the operation first, since the methods panic on an unknown one.
-func onOperation(next cause) cause {
-	return func(srv *server, f Fault) (err error) {
-		if f.Operation, err = oneOf("operation", f.Operation, Operations()); err != nil {
-			return err
-		}
-		return next(srv, f)
-	}
-}
-
-func failNext(srv *server, f Fault) error {
+func failNext(srv *server, f Fault, _ time.Duration) error {
 	if f.Status < 400 || f.Status > 599 {
 		return fmt.Errorf("status is %d, and must be 4xx or 5xx", f.Status)
 	}
@@ -123,16 +154,7 @@ func failNext(srv *server, f Fault) error {
 	return nil
 }
 
-func loseNextReply(srv *server, f Fault) error {
-	srv.LoseNextReply(f.Operation)
-	return nil
-}
-
-func delayNextRequest(srv *server, f Fault) error {
-	d, err := ParseDuration(f.By)
-	if err != nil {
-		return fmt.Errorf("by: %w", err)
-	}
-	srv.DelayNextRequest(f.Operation, d)
+func delayNextRequest(srv *server, f Fault, by time.Duration) error {
+	srv.DelayNextRequest(f.Operation, by)
 	return nil
 }

@@ -2,6 +2,7 @@ package control
 
 import (
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -21,7 +22,9 @@ type Hosts struct {
 func (h Hosts) Only(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if host := (&url.URL{Host: r.Host}).Hostname(); !h.admit(host) {
-			http.Error(w, fmt.Sprintf("The emulator does not answer to the name %q. To let it, start it with --allow-host %[1]s", host), http.StatusForbidden)
+			err := fmt.Errorf("the emulator does not answer to the name %q: start it with --allow-host %[1]s", host)
+			slog.Warn("refused a request", "error", err) // an OAuth client may not show the answer
+			refuse(w, refusal{err, http.StatusForbidden})
 			return
 		}
 		next.ServeHTTP(w, r)

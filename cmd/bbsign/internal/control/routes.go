@@ -22,19 +22,19 @@ type routes struct {
 func New(srv *bbsigntest.Server, standing []Subscription) http.Handler {
 	c := routes{srv}
 	mux := http.NewServeMux()
-	mux.Handle("GET "+Prefix+"health", answer(c.now))
-	mux.Handle("POST "+Prefix+"envelopes", answer(c.seed))
-	mux.Handle("POST "+Prefix+"envelopes/{id}/sign", c.play(c.sign))
-	mux.Handle("POST "+Prefix+"envelopes/{id}/view", c.play(c.view))
-	mux.Handle("POST "+Prefix+"envelopes/{id}/expire", c.play(whole(srv.Expire)))
-	mux.Handle("POST "+Prefix+"envelopes/{id}/send", c.play(whole(srv.Send)))
-	mux.Handle("POST "+Prefix+"envelopes/{id}/cancel", c.play(whole(srv.Cancel)))
-	mux.Handle("GET "+Prefix+"envelopes/{id}/mail", answer(c.mail))
-	mux.Handle("POST "+Prefix+"advance", answer(c.advance))
-	mux.Handle("GET "+Prefix+"deliveries", answer(c.deliveries))
-	mux.Handle("POST "+Prefix+"subscriptions", answer(c.subscribe))
-	mux.Handle("POST "+Prefix+"faults", answer(c.fault))
-	mux.Handle("POST "+Prefix+"reset", answer(func(r *http.Request) (clock, error) {
+	mux.Handle("GET "+Prefix+"health", withQuery(c.now))
+	mux.Handle("POST "+Prefix+"envelopes", withBody(c.seed))
+	mux.Handle("POST "+Prefix+"envelopes/{id}/sign", withQuery(c.play(c.sign), "signer"))
+	mux.Handle("POST "+Prefix+"envelopes/{id}/view", withQuery(c.play(c.view), "signer"))
+	mux.Handle("POST "+Prefix+"envelopes/{id}/expire", withQuery(c.play(whole(srv.Expire))))
+	mux.Handle("POST "+Prefix+"envelopes/{id}/send", withQuery(c.play(whole(srv.Send))))
+	mux.Handle("POST "+Prefix+"envelopes/{id}/cancel", withQuery(c.play(whole(srv.Cancel))))
+	mux.Handle("GET "+Prefix+"envelopes/{id}/mail", withQuery(c.mail))
+	mux.Handle("POST "+Prefix+"advance", withQuery(c.advance, "by"))
+	mux.Handle("GET "+Prefix+"deliveries", withQuery(c.deliveries, "envelope", "status", "type"))
+	mux.Handle("POST "+Prefix+"subscriptions", withBody(c.subscribe))
+	mux.Handle("POST "+Prefix+"faults", withBody(c.fault))
+	mux.Handle("POST "+Prefix+"reset", withQuery(func(r *http.Request) (clock, error) {
 		srv.Reset()
 		if err := AddAll(srv, standing); err != nil {
 			return clock{}, err
@@ -61,16 +61,12 @@ func (c routes) now(*http.Request) (clock, error) { return clock{c.srv.Now()}, n
 
 func (c routes) advance(r *http.Request) (clock, error) {
 	if _, err := Advance(c.srv, r.URL.Query().Get("by")); err != nil {
-		return clock{}, fmt.Errorf("by: %w", err)
+		return clock{}, fmt.Errorf("?by=: %w", err)
 	}
 	return c.now(r)
 }
 
-func (c routes) subscribe(r *http.Request) (map[string]string, error) {
-	asked, err := read[Subscription](r)
-	if err != nil {
-		return nil, err
-	}
+func (c routes) subscribe(asked Subscription) (map[string]string, error) {
 	added, err := asked.Add(c.srv)
 	if err != nil {
 		return nil, err
@@ -78,11 +74,7 @@ func (c routes) subscribe(r *http.Request) (map[string]string, error) {
 	return map[string]string{"id": added.ID(), "secret": added.Secret()}, nil
 }
 
-func (c routes) fault(r *http.Request) (map[string]string, error) {
-	fault, err := read[Fault](r)
-	if err != nil {
-		return nil, err
-	}
+func (c routes) fault(fault Fault) (map[string]string, error) {
 	effect, err := fault.Cause(c.srv)
 	return map[string]string{"effect": effect}, err
 }

@@ -3,6 +3,7 @@ package control
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
@@ -34,9 +35,11 @@ func (s Subscription) Add(srv *bbsigntest.Server) (*bbsigntest.Subscription, err
 	if s.Reordering {
 		opts = append(opts, bbsigntest.WithReordering())
 	}
-	added, err := srv.TrySubscribe(strings.TrimSpace(s.URL), opts...)
+	endpoint := strings.TrimSpace(s.URL)
+	added, err := srv.TrySubscribe(endpoint, opts...)
 	if errors.Is(err, bbsigntest.ErrHostNotAllowed) {
-		return nil, fmt.Errorf("%w: start the emulator with --allow-host and that name", err)
+		u, _ := url.Parse(endpoint) // TrySubscribe has read it
+		return nil, fmt.Errorf("%w: start the emulator with --allow-host %s", err, u.Hostname())
 	}
 	return added, err
 }
