@@ -55,7 +55,8 @@ type Attempt struct {
 	Err        error
 	// Header is what was sent, with the signature.
 	Header http.Header
-	// AnswerHeader and AnswerBody are what came back. The body is cut at 1 KiB.
+	// AnswerHeader and AnswerBody are what came back. A body over 1 KiB is cut, and
+	// ends in an ellipsis.
 	AnswerHeader http.Header
 	AnswerBody   string
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest/internal/wire"
 	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/events"
 )
 
 // Search returns the ids of the envelopes that have text in their id or title, newest
@@ -28,6 +29,21 @@ func (s *Server) Envelope(envelopeID string) (*client.Envelope, error) {
 		return nil, named(err)
 	}
 	return &e, nil
+}
+
+// EnvelopeState is what an envelope is going through, beyond what [Server.Envelope] tells.
+type EnvelopeState struct {
+	// SignedCopies and Certificate are empty until it completes.
+	SignedCopies events.SignedDocumentsStatus
+	Certificate  events.EvidenceStatus
+	// Faults describes those that are set on it, such as "late certificate".
+	Faults []string
+}
+
+// EnvelopeState returns what an envelope is going through.
+func (s *Server) EnvelopeState(envelopeID string) (EnvelopeState, error) {
+	state, err := s.state().service.EnvelopeState(envelopeID)
+	return EnvelopeState(state), named(err)
 }
 
 // Send sends a draft, as a person in bb-sign's web app would.

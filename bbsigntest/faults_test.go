@@ -188,6 +188,15 @@ func TestWhenCompletionIsAnnounced(t *testing.T) {
 	}
 }
 
+func TestAnEnvelopesStateShowsItsFaults(t *testing.T) {
+	f := start(t)
+	id := f.sent()
+	require.NoError(t, errors.Join(f.DelaySignedCopies(id, time.Hour), f.FailCertificate(id)))
+	assert.Equal(t, bbsigntest.EnvelopeState{Faults: []string{"failing certificate", "late signed copies"}}, ok(f.EnvelopeState(id)))
+	f.signed(id)
+	assert.Equal(t, bbsigntest.EnvelopeState{SignedCopies: "PREPARING", Certificate: "FAILED", Faults: []string{"late signed copies"}}, ok(f.EnvelopeState(id)))
+}
+
 func TestAnOmittedCertificateIsUnavailable(t *testing.T) {
 	f := start(t)
 	e, id := f.listen(200), f.sent()

@@ -113,6 +113,8 @@ type SubscriptionState struct {
 	OldSecretEnds time.Time
 	// WaitingSince is when the attempt began that the endpoint has yet to answer.
 	WaitingSince time.Time
+	// Duplicates and Reordering tell of [WithDuplicates] and [WithReordering].
+	Duplicates, Reordering bool
 }
 
 // State returns what the subscription is going through.

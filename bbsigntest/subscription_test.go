@@ -72,11 +72,11 @@ func TestAnAttemptKeepsItsHeadersAndTheStartOfTheAnswer(t *testing.T) {
 	var waitingSince time.Time
 	sub := f.subscribe(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		waitingSince = f.Subscriptions()[0].State().WaitingSince
-		http.Error(w, strings.Repeat("no", 1000), http.StatusUnauthorized)
+		http.Error(w, strings.Repeat("ño", 1000), http.StatusUnauthorized)
 	}))
 	a := sub.SendTest()
 	assert.True(t, webhooks.Verify(a.Header.Get(webhooks.SignatureHeader), []byte(sub.Deliveries()[0].Body), sub.Secret()))
-	assert.Equal(t, strings.Repeat("no", 512), a.AnswerBody)
+	assert.Equal(t, strings.Repeat("ño", 341)+"…", a.AnswerBody)
 	assert.Contains(t, a.AnswerHeader.Get("Content-Type"), "text/plain")
 	assert.Equal(t, a.At, waitingSince)
 	assert.Zero(t, sub.State())

@@ -191,6 +191,13 @@ func (b tab) text(selector string) string {
 	return b.evaluate(fmt.Sprintf("document.querySelector(%q).textContent", selector))
 }
 
+// onScreen reports whether the top of an element is below the header and within the window.
+func (b tab) onScreen(selector string) bool {
+	b.t.Helper()
+	return b.evaluate(fmt.Sprintf(`(top => String(top < innerHeight && top >= Math.max(-1, document.querySelector('header').getBoundingClientRect().bottom)))
+		(document.querySelector(%q).getBoundingClientRect().top)`, selector)) == "true"
+}
+
 // look shows the page in a colour scheme, and returns its background.
 func (b tab) look(scheme, picture string) string {
 	b.t.Helper()
@@ -199,7 +206,7 @@ func (b tab) look(scheme, picture string) string {
 	})
 	require.NoError(b.t, err)
 	if *screenshots != "" {
-		b.await("scrollTo(0, 0), document.getElementById('notice').textContent === ''")
+		b.await("document.querySelectorAll('html, main > div').forEach((part) => part.scrollTo(0, 0)), document.getElementById('notice').textContent === ''")
 		png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 		require.NoError(b.t, err)
 		require.NoError(b.t, os.WriteFile(filepath.Join(*screenshots, picture+".png"), png, 0o644))

@@ -251,15 +251,23 @@ func TestWhatTheUserIsAtStaysAsThePageUpdatesAndTurns(t *testing.T) {
 	id := b.seed("First")
 	b.click(".delivery > summary")
 	b.fill("[name=title]", "Half a ti")
-	b.do("focusing", chromedp.Focus(chromedp.CSS("#sign-"+id)))
+	b.do("focusing", chromedp.Focus(chromedp.CSS("#sign-"+id)), chromedp.KeyEvent(kb.Shift))
 	focus := func() string { return b.evaluate("document.activeElement.id") }
 	for range 60 {
 		b.seed("Later")
 	}
 	b.awaitText("#total", "61")
 	assert.Equal(t, "sign-"+id, focus())
+	assert.True(t, b.onScreen(":focus"))
+	assert.True(t, b.onScreen(".delivery[open]"))
 
-	b.do("signing", chromedp.KeyEvent(kb.Enter))
+	b.press("#cancel-" + id)
+	b.awaitCount("dialog[open]", 1)
+	b.awaitRedraw()
+	b.do("going back", chromedp.KeyEvent(kb.Escape))
+	b.await("document.activeElement.id === 'cancel-" + id + "'")
+
+	b.press("#sign-" + id)
 	b.awaitCount("#envelopes .COMPLETED", 1)
 	assert.Equal(t, "envelope-"+id, focus(), "the button has gone, so its card has the focus")
 
@@ -286,8 +294,7 @@ func TestANarrowPageHidesNothing(t *testing.T) {
 		assert.Equal(t, "fits", b.evaluate("document.documentElement.scrollWidth <= innerWidth ? 'fits' : 'overflows'"))
 		for b.evaluate("document.activeElement.id") != "search" {
 			b.do("going back", chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(chromedp.ModifierShift)))
-			require.Empty(t, b.evaluate(`document.activeElement.getBoundingClientRect().top <
-				Math.max(-1, document.querySelector('header').getBoundingClientRect().bottom) ? document.activeElement.outerHTML : ''`))
+			require.True(t, b.onScreen(":focus"), b.evaluate("document.activeElement.outerHTML"))
 		}
 	}
 	b.look("light", "narrow")

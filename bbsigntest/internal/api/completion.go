@@ -53,3 +53,10 @@ func (s *Service) makeSignedCopies(e *envelope) {
 func (e *envelope) hasSignedCopies() bool {
 	return e.isCompleted() && e.documents[0].signed != nil
 }
+
+func (e *envelope) signedCopiesStatus() events.SignedDocumentsStatus {
+	if e.hasSignedCopies() {
+		return events.SignedDocumentsStatusReady
+	}
+	return events.SignedDocumentsStatusPreparing
+}

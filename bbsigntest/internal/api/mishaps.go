@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
@@ -12,6 +13,39 @@ type Mishaps struct {
 	CopiesDelay, CertificateDelay                      time.Duration
 	SealingFails, CertificateFails, CertificateOmitted bool
 	RestoreFails, CopiesForgotten                      bool
+}
+
+func (m Mishaps) describe() (set []string) {
+	for words, isSet := range map[string]bool{
+		"late signed copies": m.CopiesDelay > 0, "late certificate": m.CertificateDelay > 0,
+		"failing sealing": m.SealingFails, "failing certificate": m.CertificateFails, "no certificate": m.CertificateOmitted,
+		"failing restore": m.RestoreFails, "unknown to verify-by-file": m.CopiesForgotten,
+	} {
+		if isSet {
+			set = append(set, words)
+		}
+	}
+	slices.Sort(set)
+	return set
+}
+
+// EnvelopeState is an envelope's mishaps, and what has come of them.
+type EnvelopeState struct {
+	SignedCopies events.SignedDocumentsStatus
+	Certificate  events.EvidenceStatus
+	Faults       []string
+}
+
+// EnvelopeState returns an envelope's mishaps, and what has come of them.
+func (s *Service) EnvelopeState(envelopeID string) (state EnvelopeState, err error) {
+	err = s.withEnvelope(envelopeID, func(e *envelope) error {
+		state.Faults = e.mishaps.describe()
+		if e.isCompleted() {
+			state.SignedCopies, state.Certificate = e.signedCopiesStatus(), s.evidenceStatus(e)
+		}
+		return nil
+	})
+	return state, err
 }
 
 // Spoil plans mishaps for an envelope in any state.

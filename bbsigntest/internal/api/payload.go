@@ -42,10 +42,7 @@ func (e *envelope) notice() wire.WebhookEventData {
 		}
 		return out
 	}))
-	data.SignedDocumentsStatus = new(events.SignedDocumentsStatusPreparing)
-	if e.hasSignedCopies() {
-		data.SignedDocumentsStatus = new(events.SignedDocumentsStatusReady)
-	}
+	data.SignedDocumentsStatus = new(e.signedCopiesStatus())
 
 	v := e.evidence
 	data.EvidenceStatus = &v.status

@@ -20,18 +20,19 @@ const (
 
 // State is what a subscription is going through. A time that does not apply is zero.
 type State struct {
-	DisabledAt, NextProbe time.Time
-	Dropped               int
-	OldSecret             string
-	OldSecretEnds         time.Time
-	WaitingSince          time.Time
+	DisabledAt, NextProbe  time.Time
+	Dropped                int
+	OldSecret              string
+	OldSecretEnds          time.Time
+	WaitingSince           time.Time
+	Duplicates, Reordering bool
 }
 
 // State returns what the subscription is going through.
 func (s *Subscription) State() State {
 	s.d.mu.Lock()
 	defer s.d.mu.Unlock()
-	state := State{DisabledAt: s.disabledAt, NextProbe: s.nextProbe, Dropped: s.dropped}
+	state := State{DisabledAt: s.disabledAt, NextProbe: s.nextProbe, Dropped: s.dropped, Duplicates: s.Duplicate, Reordering: s.Reorder}
 	if s.rotating() {
 		state.OldSecret, state.OldSecretEnds = s.oldSecret, s.oldSecretEnds
 	}

@@ -70,7 +70,10 @@ func (s *Sender) post(ctx context.Context, endpoint string, delivery *Delivery, 
 	defer answer.Body.Close()
 	// The status has settled the attempt. The rest is read so that the connection can be used again.
 	body, _ := io.ReadAll(io.LimitReader(answer.Body, 64<<10))
-	a.StatusCode, a.AnswerHeader, a.AnswerBody = answer.StatusCode, answer.Header, string(body[:min(len(body), keptAnswerBytes)])
+	a.StatusCode, a.AnswerHeader, a.AnswerBody = answer.StatusCode, answer.Header, string(body)
+	if len(body) > keptAnswerBytes {
+		a.AnswerBody = strings.ToValidUTF8(string(body[:keptAnswerBytes]), "") + "…"
+	}
 	return nil
 }
 

@@ -69,6 +69,9 @@ func (p *page) seed(r *http.Request) (result, error) {
 		if err != nil {
 			return result{}, err
 		}
+		if d < time.Second {
+			return result{}, errors.New("a sample must last a second at least: create one, and then press Expire")
+		}
 		sample.ExpiresAt = p.srv.Now().Add(d)
 	}
 	id, err := p.srv.Seed(sample)
@@ -88,7 +91,10 @@ func (p *page) onSigner(do func(envelopeID, signer string) error, notice string)
 		case e.Status.Final():
 			return result{}, fmt.Errorf("nothing was done: the envelope is already %s", words(string(e.Status)))
 		}
-		return result{Notice: notice}, do(e.ID, r.PathValue("signer"))
+		if err = do(e.ID, r.PathValue("signer")); err != nil && p.overdue(e) {
+			err = errors.New("nothing was done: the envelope is past its expiry")
+		}
+		return result{Notice: notice}, err
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
+	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/control"
 	"github.com/binary-bridges-co/bb-sign-go/events"
 )
 
@@ -35,7 +36,7 @@ func newestFirst(a, b delivery) int { return b.CreatedAt.Compare(a.CreatedAt) }
 
 func (p *page) deliveries(q query) deliveryList {
 	list := deliveryList{
-		Types:    append(events.Types(), bbsigntest.TypeTest, bbsigntest.TypeProbe),
+		Types:    control.Types(),
 		Filtered: q.Get("status")+q.Get("type")+q.Get("envelope")+q.Get("subscription") != "",
 	}
 	only := p.subscription(q.Get("subscription"))

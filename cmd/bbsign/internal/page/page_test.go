@@ -123,10 +123,31 @@ func TestRefusalsAreInPlainWords(t *testing.T) {
 	}
 }
 
+func TestCardsShowFaultsAndAPassedExpiry(t *testing.T) {
+	s := newSite(t)
+	s.post("/subscriptions?type=envelope.sent&duplicates=on&reordering=on", url.Values{"url": {s.url}})
+	s.post("/envelopes", nil)
+	late := s.srv.Search("")[0]
+	s.post("/faults?fault=delaySignedCopies&by=1d&envelope="+late, nil)
+	s.post("/envelopes/"+late+"/sign", nil)
+	home := s.get("/").body
+	for _, want := range []string{"every event is sent twice", "held until the time moves", "Faults: late signed copies", "Signed copies preparing · certificate issued"} {
+		assert.Contains(t, home, want)
+	}
+	assert.NotContains(t, home, "Reissue")
+
+	s.post("/envelopes?expires=1h", nil)
+	s.post("/clock/advance?by=1h", nil)
+	home = s.get("/").body
+	assert.Contains(t, home, "past its expiry, so nobody can sign")
+	assert.NotContains(t, home, "Sign all")
+	assert.Contains(t, s.post("/envelopes/"+s.srv.Search("")[0]+"/sign", nil).body, "the envelope is past its expiry")
+}
+
 func TestThePageUsesUpNoFault(t *testing.T) {
 	s := newSite(t)
 	s.fill(1)
-	s.post("/faults?fault=failNext&status=500&operation=listEnvelopes", nil)
+	assert.Contains(t, s.post("/faults?fault=failNext&status=500&operation=listEnvelopes", nil).body, "The next listEnvelopes request")
 	assert.Contains(t, s.get("/").body, "Service agreement")
 	_, err := s.srv.Client(client.WithMaxRetries(0)).ListEnvelopes(t.Context(), client.ListEnvelopesParams{})
 	require.ErrorContains(t, err, "500")
@@ -141,7 +162,11 @@ func TestEveryFaultButtonWorks(t *testing.T) {
 	buttons := regexp.MustCompile(`data-post="(/faults[^"]+)"`).FindAllStringSubmatch(s.get("/").body, -1)
 	require.Len(t, buttons, 19)
 	for _, button := range buttons {
-		done := s.post(html.UnescapeString(button[1]), url.Values{"operation": {"token"}})
+		path := html.UnescapeString(button[1])
+		if regexp.MustCompile(`failNext|NextRe`).MatchString(path) {
+			path += "&operation=token" // from the form's list
+		}
+		done := s.post(path, nil)
 		assert.Equal(t, http.StatusOK, done.status, done.body)
 	}
 }

@@ -68,6 +68,8 @@ type envelopeList struct {
 
 type envelope struct {
 	*client.Envelope
+	bbsigntest.EnvelopeState
+	Overdue        bool
 	DeliveriesLink string
 	Stray          bool // shown only because the user is at it
 }
@@ -78,18 +80,26 @@ func (p *page) envelopes(q query) envelopeList {
 	strays := slices.DeleteFunc(q.kept("envelope-"), func(id string) bool { return slices.Contains(listed, id) })
 	list := envelopeList{Total: len(found), Pager: q.pager("envelopes", more)}
 	for i, id := range slices.Concat(listed, strays) {
-		if e, err := p.srv.Envelope(id); err == nil { // a reset may have removed it
-			list.Cards = append(list.Cards, envelope{e, q.deliveriesOf("envelope", id), i >= len(listed)})
+		e, gone := p.srv.Envelope(id)
+		state, goneSince := p.srv.EnvelopeState(id)
+		if gone == nil && goneSince == nil { // a reset may have removed it
+			list.Cards = append(list.Cards, envelope{e, state, p.overdue(e), q.deliveriesOf("envelope", id), i >= len(listed)})
 		}
 	}
 	slices.SortFunc(list.Cards, func(a, b envelope) int { return b.CreatedAt.Compare(a.CreatedAt) })
 	return list
 }
 
+// overdue reports whether e is past its expiry, and yet not EXPIRED.
+func (p *page) overdue(e *client.Envelope) bool {
+	return !e.Status.Final() && e.ExpiresAt != nil && !p.srv.Now().Before(*e.ExpiresAt)
+}
+
 type subscription struct {
-	ID, URL, Secret string
-	Types           []events.Type // none for all of them
-	DeliveriesLink  string
+	ID, URL, Secret        string
+	Types                  []events.Type // none for all of them
+	DeliveriesLink         string
+	Duplicates, Reordering bool
 
 	DisabledAt, NextProbe, OldSecretEnds time.Time
 	Dropped                              int
@@ -103,6 +113,7 @@ func (p *page) describe(s *bbsigntest.Subscription, q query) subscription {
 	shown := subscription{
 		ID: s.ID(), URL: s.URL(), Secret: s.Secret(), DeliveriesLink: q.deliveriesOf("subscription", s.ID()),
 		DisabledAt: state.DisabledAt, NextProbe: state.NextProbe, OldSecretEnds: state.OldSecretEnds, Dropped: state.Dropped,
+		Duplicates: state.Duplicates, Reordering: state.Reordering,
 	}
 	if p.settings.HideSecret && shown.Secret == p.settings.Secret {
 		shown.Secret = ""

@@ -24,9 +24,14 @@ function confirmed({ confirm, accept }) {
 
 // post does what a button's data-post says, with the fields of its form.
 async function post(button) {
-  const { dataset, form } = button;
-  if (button.ariaBusy || (dataset.confirm && !(await confirmed(dataset)))) return;
+  if (button.ariaBusy) return;
   button.ariaBusy = "true";
+  if (!button.dataset.confirm || (await confirmed(button.dataset))) await send(button);
+  button.ariaBusy = null;
+  refresh();
+}
+
+async function send({ dataset, form }) {
   const field = form?.querySelector("[data-clear]");
   const sent = field?.value;
   try {
@@ -38,8 +43,6 @@ async function post(button) {
   } catch {
     notify("The emulator is not running.", true);
   }
-  button.ariaBusy = null;
-  refresh();
 }
 
 // A browser that copies a selection turns no-break spaces into plain ones, which breaks a
