@@ -28,8 +28,8 @@ type EvidenceDownload struct {
 // expired link. After any error, discard what was written. A doc with no more than
 // an event gives, such as its ID, is looked up first.
 //
-// Pass the document's SignedSHA256 from the completion event, the only place that
-// has it, and a file that differs gives [ErrHashMismatch]. With no hash, the file is only
+// Pass the document's SignedSHA256 from an event, since no API call
+// gives it, and a file that differs gives [ErrHashMismatch]. With no hash, the file is only
 // known to be whole and a PDF. [Client.SignedDocuments] checks it either way.
 //
 // When there is no link, the error is [ErrNotReady], [ErrArchived], [ErrDeleted] or
