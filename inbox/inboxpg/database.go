@@ -19,7 +19,7 @@ const (
 	durable = "SELECT CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END"
 	// byIndex has a page read in the order of its index. With stale statistics, as after a
 	// burst of events, the planner would fetch and sort every match for each page.
-	byIndex = ", set_config('enable_sort', 'off', true), set_config('jit', 'off', true)"
+	byIndex = ", set_config('enable_sort', 'off', true), set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)"
 )
 
 // database is a store.Database in a schema.
@@ -29,14 +29,11 @@ type database struct {
 	insert  string
 }
 
-func openDatabase(config *pgxpool.Config, schema string) (*database, error) {
+func openDatabase(ctx context.Context, config *pgxpool.Config, schema string) (*database, error) {
 	config.MaxConns, config.MinConns, config.MinIdleConns = maxConns, 0, 0
 	config.ConnConfig.Tracer = nil
-	// These two modes expect a statement to be on the same server connection later, which
-	// a pooler does not promise.
-	if mode := &config.ConnConfig.DefaultQueryExecMode; *mode == pgx.QueryExecModeCacheStatement || *mode == pgx.QueryExecModeDescribeExec {
-		*mode = pgx.QueryExecModeCacheDescribe
-		config.ConnConfig.DescriptionCacheCapacity = max(config.ConnConfig.DescriptionCacheCapacity, 128)
+	if err := suitPooler(ctx, config); err != nil {
+		return nil, err
 	}
 	pool, err := pgxpool.NewWithConfig(context.Background(), config) // does not connect yet
 	if err != nil {

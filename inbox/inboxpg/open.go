@@ -45,7 +45,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, d webhooks.Dispatcher, opts .
 	if err := cfg.Complete(); err != nil {
 		return nil, err
 	}
-	db, err := connect(pool, cfg.Schema)
+	db, err := connect(ctx, pool, cfg.Schema)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, d webhooks.Dispatcher, opts .
 // OpenAdmin opens an inbox that exists, to inspect and mend it. It connects as [Open]
 // does. Of the options, only [WithSchema] matters.
 func OpenAdmin(ctx context.Context, pool *pgxpool.Pool, opts ...inbox.Option) (*inbox.Admin, error) {
-	db, err := connect(pool, configure(opts).Schema)
+	db, err := connect(ctx, pool, configure(opts).Schema)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func OpenAdmin(ctx context.Context, pool *pgxpool.Pool, opts ...inbox.Option) (*
 // administrator runs it before a deploy if the application's role may only read and write
 // rows. Of the options, only [WithSchema] matters.
 func Migrate(ctx context.Context, pool *pgxpool.Pool, opts ...inbox.Option) error {
-	db, err := connect(pool, configure(opts).Schema)
+	db, err := connect(ctx, pool, configure(opts).Schema)
 	if err != nil {
 		return err
 	}
@@ -85,14 +85,14 @@ func configure(opts []inbox.Option) queue.Config {
 	return cfg
 }
 
-func connect(pool *pgxpool.Pool, schema string) (*database, error) {
+func connect(ctx context.Context, pool *pgxpool.Pool, schema string) (*database, error) {
 	switch {
 	case !schemaName.MatchString(schema):
 		return nil, fmt.Errorf("inboxpg: WithSchema: %q must be 1 to 46 of a-z, 0-9 and _, and not start with a digit", schema)
 	case pool == nil:
 		return nil, errors.New("inboxpg: the pool is nil")
 	}
-	db, err := openDatabase(pool.Config(), schema)
+	db, err := openDatabase(ctx, pool.Config(), schema)
 	if err != nil {
 		return nil, fmt.Errorf("inboxpg: %w", err)
 	}
