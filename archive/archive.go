@@ -32,6 +32,7 @@ type Archive struct {
 	trace              Trace
 	now                func() time.Time
 	callbackTimeout    time.Duration
+	storeTimeout       time.Duration
 
 	saving, calling locks
 	handingOver     sync.Mutex
@@ -42,11 +43,11 @@ type Archive struct {
 // be nil if you call only the methods that do not ask bb-sign: Check, Manifest, Open,
 // All, Export, Track, Knows and Forget.
 func New(c *client.Client, store Store, opts ...Option) *Archive {
-	a := &Archive{client: c, concurrency: DefaultConcurrency, now: time.Now, callbackTimeout: callbackTimeout, retries: newRetries()}
+	a := &Archive{client: c, concurrency: DefaultConcurrency, now: time.Now, callbackTimeout: callbackTimeout, storeTimeout: time.Minute, retries: newRetries()}
 	for _, opt := range opts {
 		opt(a)
 	}
-	a.layout = layout.Of(a.trace.store(store))
+	a.layout = layout.Of(a.trace.store(store), a.storeTimeout)
 	return a
 }
 

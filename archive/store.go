@@ -8,7 +8,8 @@ import (
 // A Store holds an archive's files. It asks only for what a bucket can do, so that
 // replicas can share one. Names are slash-separated paths. Its methods are called
 // concurrently, and each must see what an earlier one did. No call waits for another,
-// so a store may limit how many run at once.
+// so a store may limit how many run at once. A call or a read that takes over a minute has
+// its context cancelled; a large Put and a listing of all envelopes get longer.
 //
 // [Dir] is one, and package archive/bucket has one for S3, GCS and Azure. Hold your own
 // to these promises with archivetest.TestStore.

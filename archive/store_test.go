@@ -2,10 +2,13 @@ package archive_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -59,4 +62,66 @@ func TestAStoreWithOneConnectionIsEnough(t *testing.T) {
 	left, err := os.ReadDir(spool)
 	require.NoError(t, err)
 	assert.Empty(t, left)
+}
+
+// A stallingStore leaves one call of one method unanswered until its context ends.
+type stallingStore struct {
+	archive.Store
+	method  string
+	stalled *atomic.Bool
+}
+
+func (s stallingStore) stall(ctx context.Context, method string) error {
+	if method == s.method && s.stalled.CompareAndSwap(false, true) {
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	return nil
+}
+
+func (s stallingStore) Put(ctx context.Context, name string, content io.ReadSeeker) error {
+	return errors.Join(s.stall(ctx, "Put"), s.Store.Put(ctx, name, content))
+}
+
+func (s stallingStore) Delete(ctx context.Context, name string) error {
+	return errors.Join(s.stall(ctx, "Delete"), s.Store.Delete(ctx, name))
+}
+
+func (s stallingStore) List(ctx context.Context, folder string) ([]string, error) {
+	if err := s.stall(ctx, "List"); err != nil {
+		return nil, err
+	}
+	return s.Store.List(ctx, folder)
+}
+
+func (s stallingStore) Open(ctx context.Context, name string) (io.ReadCloser, error) {
+	if err := s.stall(ctx, "Open"); err != nil {
+		return nil, err
+	}
+	file, err := s.Store.Open(ctx, name)
+	return stallingFile{file, func() error { return s.stall(ctx, "Read") }}, err
+}
+
+type stallingFile struct {
+	io.ReadCloser
+	stall func() error
+}
+
+func (f stallingFile) Read(p []byte) (int, error) {
+	if err := f.stall(); err != nil {
+		return 0, err
+	}
+	return f.ReadCloser.Read(p)
+}
+
+func TestACallThatTheStoreNeverAnswersEnds(t *testing.T) {
+	w := newWorld(t)
+	id, store := w.complete(), newMemoryStore(0)
+	mustSync(t, archive.New(w.Client(), store, quiet))
+	for _, method := range []string{"Put", "Open", "Read", "List", "Delete"} {
+		a := archive.New(w.Client(), stallingStore{store, method, new(atomic.Bool)}, quiet, archive.WithStoreTimeout(10*time.Millisecond))
+		_, err := a.Manifest(t.Context(), id)
+		require.ErrorContains(t, errors.Join(err, a.Ready(t.Context())), "did not answer in time", method)
+		assert.Equal(t, 1, mustSync(t, a).Rehashed, method)
+	}
 }

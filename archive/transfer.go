@@ -124,9 +124,6 @@ func (x transfers) put(ctx context.Context, e *entry, file *os.File, found File)
 	if e.stored != nil && e.stored.SHA256 == found.SHA256 {
 		return &found, nil
 	}
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return nil, err
-	}
 	if err := x.holdings.folder.Put(ctx, e.Name, file); err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ type Folder struct {
 
 // Folder lists an envelope's folder.
 func (l Layout) Folder(ctx context.Context, id string) (Folder, error) {
-	names, err := l.list(ctx, id)
+	names, err := l.store.list(ctx, id, 1)
 	f := Folder{l, id, make(map[string]string, len(names))}
 	for _, name := range names {
 		if composed := norm.NFC.String(name); composed == name || f.spellings[composed] == "" {
@@ -74,12 +74,12 @@ func (f Folder) Open(ctx context.Context, name string) (io.ReadCloser, error) {
 	if !f.Has(name) {
 		return nil, fmt.Errorf("%q: %w", name, fs.ErrNotExist)
 	}
-	return f.layout.store.Open(ctx, f.path(name))
+	return f.layout.store.open(ctx, f.path(name))
 }
 
-// Put makes or replaces a file.
+// Put makes or replaces a file, with content from its start.
 func (f Folder) Put(ctx context.Context, name string, content io.ReadSeeker) error {
-	return f.layout.store.Put(ctx, f.path(name), content)
+	return f.layout.store.put(ctx, f.path(name), content)
 }
 
 // Manifest returns the manifest's bytes, or an error that is [fs.ErrNotExist].

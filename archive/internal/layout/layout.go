@@ -32,22 +32,22 @@ type Store interface {
 }
 
 // A Layout is a store, seen as an archive.
-type Layout struct{ store Store }
+type Layout struct{ store limited }
 
-// Of returns the layout of a store.
-func Of(store Store) Layout { return Layout{store} }
+// Of returns the layout of a store, which gets patience to answer a small call.
+func Of(store Store, patience time.Duration) Layout { return Layout{limited{store, patience}} }
 
 // Probe writes a file and removes it. It lists first, since some S3 servers would answer a write
 // to a mistyped bucket by making it.
 func (l Layout) Probe(ctx context.Context) error {
-	if _, err := l.list(ctx, state); err != nil {
+	if _, err := l.store.list(ctx, state, 1); err != nil {
 		return err
 	}
 	name := state + "/probe-" + rand.Text()
 	if err := l.write(ctx, name, []byte("probe\n")); err != nil {
 		return err
 	}
-	return l.store.Delete(ctx, name)
+	return l.store.delete(ctx, name)
 }
 
 // A Cursor says how far the rotating re-hash has come.
@@ -77,22 +77,16 @@ func (l Layout) SetCursor(ctx context.Context, c Cursor) error {
 }
 
 func (l Layout) write(ctx context.Context, name string, data []byte) error {
-	return l.store.Put(ctx, name, bytes.NewReader(data))
+	return l.store.put(ctx, name, bytes.NewReader(data))
 }
 
 func (l Layout) read(ctx context.Context, name string) ([]byte, error) {
-	file, err := l.store.Open(ctx, name)
+	file, err := l.store.open(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	return io.ReadAll(file)
-}
-
-// list takes a store that does not exist yet for an empty one.
-func (l Layout) list(ctx context.Context, folder string) ([]string, error) {
-	names, err := l.store.List(ctx, folder)
-	return names, unlessMissing(err)
 }
 
 func unlessMissing(err error) error {

@@ -64,7 +64,7 @@ func (l Layout) SetOnce(ctx context.Context, m Mark, id string) (bool, error) {
 
 // Clear takes a mark from an envelope.
 func (l Layout) Clear(ctx context.Context, m Mark, id string) error {
-	return l.store.Delete(ctx, m.folder()+"/"+id)
+	return l.store.delete(ctx, m.folder()+"/"+id)
 }
 
 // Knows reports whether an envelope has a mark or a folder.
@@ -140,7 +140,7 @@ func (l Layout) Inventory(ctx context.Context, marks ...Mark) (Inventory, error)
 			ours = versionName
 		}
 		listings.Go(func() error {
-			names, err := l.list(ctx, folder)
+			names, err := l.store.list(ctx, folder, longestList)
 			for _, name := range names {
 				if ours.MatchString(name) {
 					const idLength = 36

@@ -74,7 +74,7 @@ func (l Layout) Records(ctx context.Context, id string) (*Records, error) {
 }
 
 func (l Layout) listRecords(ctx context.Context, id string) (*Records, error) {
-	names, err := l.list(ctx, recordsFolder(id))
+	names, err := l.store.list(ctx, recordsFolder(id), 1)
 	slices.Sort(names)
 	r := &Records{Vouched: map[string][]string{}, Unknown: map[string][]string{}, layout: l, id: id, requests: map[string]time.Time{}}
 	for _, name := range names {
@@ -127,7 +127,7 @@ func (l Layout) removeReceipts(ctx context.Context, id string) error {
 	r, err := l.listRecords(ctx, id)
 	for _, name := range r.names {
 		if err == nil && strings.HasPrefix(name, receiptPrefix) {
-			err = l.store.Delete(ctx, recordsFolder(id)+"/"+name)
+			err = l.store.delete(ctx, recordsFolder(id)+"/"+name)
 		}
 	}
 	return err
@@ -157,7 +157,7 @@ func (r *Records) Requests(now time.Time, within time.Duration) (n int) {
 func (r *Records) AddRequest(ctx context.Context, now time.Time) error {
 	for name, at := range r.requests {
 		if now.Sub(at) >= RequestWindow {
-			if err := r.layout.store.Delete(ctx, recordsFolder(r.id)+"/"+name); err != nil {
+			if err := r.layout.store.delete(ctx, recordsFolder(r.id)+"/"+name); err != nil {
 				return err
 			}
 		}
