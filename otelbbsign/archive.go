@@ -34,8 +34,9 @@ func (t *Telemetry) Archive(labels ...attribute.KeyValue) archive.Option {
 		lastGood: t.gauge("bbsign.archive.sync.last_success", "s", "When a whole Sync last ended with no error, in Unix time."),
 		reasons:  map[archive.Reason]bool{},
 	}
-	// A series that first appears at 1 shows no increase, so those that alerts watch start at 0.
+	// An alert cannot see a series that is absent, so those that alerts watch start at 0.
 	a.missed.Add(context.Background(), 0, metric.WithAttributes(a.with()...))
+	a.lastGood.Record(context.Background(), 0, metric.WithAttributes(a.with()...))
 	a.repairs.Add(context.Background(), 0, a.withReason(archive.ReasonMissing))
 	a.repairs.Add(context.Background(), 0, a.withReason(archive.ReasonAltered))
 	return archive.WithTrace(archive.Trace{Sync: a.sync, Envelope: a.envelope, Store: a.storeCall})

@@ -213,7 +213,7 @@ func TestTheArchivesMetricsFollowItsSyncs(t *testing.T) {
 
 	r.srv.FailNext("listEnvelopes", client.Error{StatusCode: http.StatusForbidden})
 	series := sync()
-	assert.NotContains(t, series, lastGood)
+	assert.Subset(t, series, map[string]int64{lastGood: 0})
 	assert.EqualValues(t, 1, series["bbsign.archive.sync.duration{agency=north,error.type=error}"])
 
 	id, err := r.srv.Seed(bbsigntest.Sample{})

@@ -38,7 +38,7 @@ func serveCommand() *cobra.Command {
 catch what was missed. bb-sign delivers only to HTTPS, so put a proxy in front.
 
 GET ` + healthPath + ` answers 200 while the process serves, and GET ` + readyPath + ` while the archive takes
-writes and the credential works. Set OTEL_EXPORTER_OTLP_ENDPOINT to export traces and metrics.
+writes. Set OTEL_EXPORTER_OTLP_ENDPOINT to export traces and metrics.
 
 A change of --secret-file takes effect at the next delivery, with no restart.`,
 		Example: `  bbsign serve --archive /data/signed --secret-file /run/secrets/bbsign-webhook

@@ -24,10 +24,9 @@ func (s shell) serve(args ...string) (p *process, url string) {
 	return p, p.await(`listening url=(\S+)`)
 }
 
-func status(t *testing.T, method, address string, form url.Values) int {
-	r, err := http.NewRequest(method, address, strings.NewReader(form.Encode()))
+func status(t *testing.T, method, address string) int {
+	r, err := http.NewRequest(method, address, nil)
 	require.NoError(t, err)
-	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	answer, err := http.DefaultClient.Do(r)
 	require.NoError(t, err)
 	defer answer.Body.Close()
@@ -47,12 +46,12 @@ func TestFromSendToACheckedArchive(t *testing.T) {
 	parsed, err := url.Parse(address)
 	require.NoError(t, err)
 	target.Store(parsed)
-	assert.Equal(t, http.StatusOK, status(t, http.MethodGet, "http://"+parsed.Host+"/healthz", nil))
+	assert.Equal(t, http.StatusOK, status(t, http.MethodGet, "http://"+parsed.Host+"/healthz"))
 
 	s.write("lease.pdf", string(bbsigntest.PDF("lease")))
 	s.write("annex.pdf", string(bbsigntest.PDF("annex")))
 	id := strings.TrimSpace(s.ok("envelopes", "send", "lease.pdf", "annex.pdf", "--signer", "Ana Ruiz <ana@example.com>"))
-	require.Equal(t, http.StatusOK, status(t, http.MethodPost, page+"/envelopes/"+id+"/sign", nil))
+	require.Equal(t, http.StatusOK, status(t, http.MethodPost, page+"/envelopes/"+id+"/sign"))
 	emulator.await(`delivered type=envelope.completed`)
 
 	receiver.signal(syscall.SIGTERM)
@@ -108,7 +107,7 @@ func TestServeTakesATrailingSlashAndLogsOtherPaths(t *testing.T) {
 	receiver, address := s.serve()
 	s.ok("trigger", "webhook.test", "--to", address+"/")
 	host := strings.TrimSuffix(address, "/webhooks/bb-sign")
-	assert.Equal(t, http.StatusNotFound, status(t, http.MethodPost, host+"/unsigned", nil))
+	assert.Equal(t, http.StatusNotFound, status(t, http.MethodPost, host+"/unsigned"))
 	for _, path := range []string{"/hooks", "//webhooks/bb-sign"} {
 		assert.Contains(t, s.fails("trigger", "webhook.test", "--to", host+path), "404")
 		receiver.await("another path.* path=" + path + " expected=/webhooks/bb-sign")
@@ -125,17 +124,36 @@ func TestServeIsReadyWhileItsArchiveTakesWrites(t *testing.T) {
 	receiver, address := s.serve("--sync-every", "50ms")
 	host := strings.TrimSuffix(address, "/webhooks/bb-sign")
 	becomes := func(want int) {
-		require.Eventually(t, func() bool { return status(t, http.MethodGet, host+"/readyz", nil) == want }, time.Minute, 10*time.Millisecond)
+		require.Eventually(t, func() bool { return status(t, http.MethodGet, host+"/readyz") == want }, time.Minute, 10*time.Millisecond)
 	}
 	becomes(http.StatusOK)
 
 	require.NoError(t, os.Rename(s.path("disk"), s.path("unmounted")))
 	becomes(http.StatusServiceUnavailable)
 	receiver.await(`not ready.*cannot be written to`)
-	assert.Equal(t, http.StatusOK, status(t, http.MethodGet, host+"/healthz", nil))
+	assert.Equal(t, http.StatusOK, status(t, http.MethodGet, host+"/healthz"))
 
 	require.NoError(t, os.Rename(s.path("unmounted"), s.path("disk")))
 	becomes(http.StatusOK)
+}
+
+func TestServeStaysReadyWhenItsCredentialIsRevoked(t *testing.T) {
+	var revoked atomic.Bool
+	s := newShell(t, bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if revoked.Load() {
+				r.Header.Del("Authorization")
+			}
+			next.ServeHTTP(w, r)
+		})
+	}))
+	receiver, address := s.serve("--sync-every", "50ms")
+	revoked.Store(true)
+	ready := strings.Replace(address, "/webhooks/bb-sign", "/readyz", 1)
+	require.Eventually(t, func() bool {
+		logged := strings.Contains(receiver.stderr.String(), "no file can be fetched")
+		return assert.Equal(t, http.StatusOK, status(t, http.MethodGet, ready)) && logged
+	}, time.Minute, 10*time.Millisecond)
 }
 
 func TestServeLogsJSON(t *testing.T) {

@@ -71,7 +71,7 @@ func TestTheDocsAndTheAlertRulesNameRealMetrics(t *testing.T) {
 	s := newShell(t)
 	receiver, address := s.serve("--metrics-listen", "127.0.0.1:0", "--sync-every", "100ms")
 	ofServe, ofInbox := receiver.await(`serving metrics" url=(\S+)`), inboxMetrics(t)
-	assert.Equal(t, http.StatusNotFound, status(t, http.MethodGet, strings.Replace(address, "/webhooks/bb-sign", "/metrics", 1), nil))
+	assert.Equal(t, http.StatusNotFound, status(t, http.MethodGet, strings.Replace(address, "/webhooks/bb-sign", "/metrics", 1)))
 
 	// A delivery, a retry and a problem.
 	s.ok("trigger", "webhook.test", "--to", address)

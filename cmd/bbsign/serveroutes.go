@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/internal/callback"
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
@@ -100,7 +102,11 @@ func (r *readiness) refresh() <-chan struct{} {
 		r.checking = make(chan struct{})
 		go func() {
 			err := checkReady(context.Background(), r.check)
-			if err != nil {
+			if errors.Is(err, client.ErrUnauthorized) || errors.Is(err, client.ErrNotPermitted) {
+				// A delivery's hashes can still be stored, and bb-sign gives them only once.
+				slog.Error("taking deliveries, but no file can be fetched", "error", err)
+				err = nil
+			} else if err != nil {
 				slog.Error("not ready", "error", err)
 			}
 			r.mu.Lock()
