@@ -3,8 +3,11 @@
 //
 //	import _ "gocloud.dev/blob/s3blob"
 //
-//	b, err := blob.OpenBucket(ctx, "s3://contracts?prefix=signed/")
-//	signed := archive.New(c, bucket.New(b))
+//	store, err := bucket.Open(ctx, "s3://contracts/signed")
+//	signed := archive.New(c, store)
+//
+// Any number of replicas may share a store. Their credential must be able to list, read,
+// write and delete.
 package bucket
 
 import (
@@ -21,8 +24,7 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/archive"
 )
 
-// New returns a store in b, which the caller closes. Any number of replicas may share
-// the bucket. Their credential must be able to list, read, write and delete.
+// New returns a store in a bucket that you have set up yourself, and will close.
 func New(b *blob.Bucket) archive.Store { return store{b} }
 
 type store struct{ bucket *blob.Bucket }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gocloud.dev/blob"
 	"gocloud.dev/blob/memblob"
 
 	"github.com/binary-bridges-co/bb-sign-go/archive"
@@ -26,16 +25,16 @@ func Example() {
 		panic("the sample was not signed")
 	}
 
-	b, err := blob.OpenBucket(ctx, "mem://") // or "s3://contracts?prefix=signed/"
+	store, err := bucket.Open(ctx, "mem://contracts/signed") // or s3://, gs:// or azblob://
 	if err != nil {
 		panic(err)
 	}
-	if _, err := archive.New(srv.Client(), bucket.New(b)).Sync(ctx); err != nil {
+	if _, err := archive.New(srv.Client(), store).Sync(ctx); err != nil {
 		panic(err)
 	}
 
-	fmt.Println(b.Exists(ctx, id+"/contract.pdf"))
-	// Output: true <nil>
+	fmt.Println(store.List(ctx, id))
+	// Output: [audit-trail.json contract.pdf evidence-certificate.pdf manifest.json] <nil>
 }
 
 func TestInMemory(t *testing.T) {
@@ -76,4 +75,15 @@ func TestAFolderMadeInAConsoleIsNotItsOwnEntry(t *testing.T) {
 	names, err := bucket.New(b).List(t.Context(), "a")
 	require.NoError(t, err)
 	assert.Empty(t, names)
+}
+
+func TestOpenNamesWhatIsWrongWithAURL(t *testing.T) {
+	for url, cause := range map[string]string{
+		"contracts/signed": "must be like", "mem:/contracts": "must be like", "mem://contracts/a#b": "must be like",
+		"mem://id:hush@contracts": "no credential", "gs://contracts": "no driver for gs://",
+	} {
+		_, err := bucket.Open(t.Context(), url)
+		require.ErrorContains(t, err, cause, url)
+		assert.NotContains(t, err.Error(), "hush")
+	}
 }

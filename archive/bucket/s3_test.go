@@ -3,6 +3,7 @@ package bucket_test
 import (
 	"bytes"
 	"crypto/rand"
+	"errors"
 	"io"
 	"io/fs"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -106,22 +108,49 @@ func TestAFileInColdStorageIsNotMissing(t *testing.T) {
 	assert.NotErrorIs(t, err, fs.ErrNotExist)
 }
 
-func TestAnUploadDamagedOnItsWayIsNotStored(t *testing.T) {
+func TestAnUploadDamagedOnItsWayIsNotKept(t *testing.T) {
 	s := realS3(t)
 	target, err := url.Parse(s.endpoint)
 	require.NoError(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(target)
+	var toDamage atomic.Int32
 	store := s.behind(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		r.Body = io.NopCloser(bytes.NewReader(bytes.Replace(body, []byte("rent: 100"), []byte("rent: 900"), 1)))
+		if i := bytes.Index(body, []byte("rent")); i >= 0 && toDamage.Add(-1) >= 0 {
+			body[i] = 'd'
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		proxy.ServeHTTP(w, r)
 	}).store(t)
 
-	require.NoError(t, store.Put(t.Context(), "a/sound.pdf", strings.NewReader("rent: 200")))
-	for _, padding := range []int{0, 20 << 20} {
-		require.Error(t, store.Put(t.Context(), "a/damaged.pdf", strings.NewReader("rent: 100"+strings.Repeat(" ", padding))))
+	for name, padding := range map[string]int{"a/small.pdf": 0, "a/in parts.pdf": 20 << 20, "a/audit-trail.json": 0} {
+		content := "rent" + strings.Repeat(" ", padding)
+		toDamage.Store(100)
+		require.ErrorContains(t, store.Put(t.Context(), name, strings.NewReader(content)), "damaged")
+		_, err := store.Open(t.Context(), name)
+		require.ErrorIs(t, err, fs.ErrNotExist)
+
+		toDamage.Store(1)
+		require.NoError(t, store.Put(t.Context(), name, strings.NewReader(content)))
+		file, err := store.Open(t.Context(), name)
+		require.NoError(t, err)
+		start, err := io.ReadAll(io.LimitReader(file, 4))
+		require.NoError(t, errors.Join(err, file.Close()))
+		assert.Equal(t, "rent", string(start))
 	}
-	names, err := store.List(t.Context(), "a")
-	require.NoError(t, err)
-	assert.Equal(t, []string{"sound.pdf"}, names)
+}
+
+func TestAURLsPathIsThePrefix(t *testing.T) {
+	t.Setenv("AWS_ACCESS_KEY_ID", "test")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "secret")
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	t.Setenv("AWS_PROFILE", "")
+	paths := make(chan string, 1)
+	s := server{}.behind(t, func(_ http.ResponseWriter, r *http.Request) { paths <- r.URL.Path })
+	for _, place := range []string{"b/prod/north?", "b/prod/north/?", "b?prefix=prod/north&", "b/north?prefix=prod/&"} {
+		store, err := bucket.Open(t.Context(), "s3://"+place+"region=us-east-1&use_path_style=true&endpoint="+s.endpoint+"\n")
+		require.NoError(t, err)
+		require.NoError(t, store.Put(t.Context(), "file", strings.NewReader("")))
+		assert.Equal(t, "/b/prod/north/file", <-paths, place)
+	}
 }
