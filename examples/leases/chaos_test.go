@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	mathrand "math/rand/v2"
 	"net/http"
@@ -13,7 +11,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -27,16 +24,14 @@ import (
 	"gocloud.dev/blob"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/binary-bridges-co/bb-sign-go/archive"
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
-	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/events"
-	"github.com/binary-bridges-co/bb-sign-go/seal"
 )
 
 const (
-	rounds         = 20 // each kills a replica
-	leasesPerRound = 5  // for each of the three agencies
+	rounds          = 20 // each kills a replica
+	leasesPerRound  = 5  // for each of the three agencies
+	completedLeases = 88 // of each agency's hundred: see fate
 )
 
 // A cluster is two replicas behind a load balancer, with their database, bucket and agencies.
@@ -134,12 +129,8 @@ func newCluster(t *testing.T) *cluster {
 		c.offices = append(c.offices, o)
 		c.set.agencies[agency] = account{o.key, o.srv.ClientID, o.srv.ClientSecret, []string{o.webhook.Secret()}, o.srv.URL, o.srv.TokenURL}
 	}
-	file := filepath.Join(t.TempDir(), "agencies.json")
-	text, err := json.Marshal(c.set.agencies)
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(file, text, 0o600))
 	c.env = []string{
-		"AGENCIES=" + file, "DATABASE_URL=" + c.set.databaseURL, "BUCKET_URL=" + c.set.bucketURL,
+		agenciesSetting(t, c.set.agencies), "DATABASE_URL=" + c.set.databaseURL, "BUCKET_URL=" + c.set.bucketURL,
 		"CATCH_UP_EVERY=10s", "SETTLE_TIME=6s", "CALLBACK_TIMEOUT=20s",
 	}
 	c.restart(0)
@@ -165,7 +156,6 @@ func (c *cluster) balancer() http.HandlerFunc {
 func (c *cluster) restart(i int) {
 	if old := c.replicas[i]; old != nil {
 		old.kill()
-		assert.NotRegexp(c.t, "DATA RACE|panic", old.output())
 	}
 	c.replicas[i] = startReplica(c.t, c.env...)
 	target, err := url.Parse(c.replicas[i].url())
@@ -225,10 +215,13 @@ func TestTheServiceSurvivesChaos(t *testing.T) {
 	require.NoError(t, work.Wait())
 
 	for _, o := range c.offices {
-		c.requireEveryLeaseRight(o)
+		o.srv.Advance(10 * time.Minute) // bb-sign retries the deliveries that met a dead replica
 	}
-	assert.False(t, west.webhook.Enabled())
+	c.requireAnEmptyInbox()
 	for _, o := range c.offices {
+		assert.Equal(t, o != west, o.webhook.Enabled())
+		c.requireEveryLeaseRight(o)
+		c.requireEveryFileProven(o)
 		c.requireOnlyItsOwn(o)
 	}
 }
@@ -237,63 +230,4 @@ func TestTheServiceSurvivesChaos(t *testing.T) {
 func (c *cluster) disableWebhook(o *office) {
 	o.srv.Advance(15 * time.Hour)
 	require.False(c.t, o.webhook.Enabled())
-}
-
-func (c *cluster) requireEveryLeaseRight(o *office) {
-	ctx := c.t.Context()
-	for n, id := range o.envelopes {
-		require.EventuallyWithT(c.t, func(t *assert.CollectT) {
-			p, err := o.progress(ctx, fmt.Sprint(n))
-			require.NoError(t, err)
-			require.Equal(t, progress{id, fate(n)}, p)
-			pdf, err := o.pdf(ctx, fmt.Sprint(n))
-			if fate(n) != events.EnvelopeStatusCompleted {
-				require.ErrorContains(t, err, "404")
-				return
-			}
-			require.NoError(t, err)
-			_, err = seal.Verify(bytes.NewReader(pdf), int64(len(pdf)), o.srv.SealCertificate())
-			require.NoError(t, err)
-			require.True(t, bytes.HasPrefix(pdf, o.lease(n).PDF), "the file is another lease's")
-		}, 3*time.Minute, 50*time.Millisecond, "lease %d of %s", n, o.agency)
-	}
-}
-
-func (c *cluster) requireOnlyItsOwn(o *office) {
-	t, ctx := c.t, c.t.Context()
-	var billed, completed, folders []string
-	for e, err := range o.srv.Client().AllEnvelopes(ctx, client.ListEnvelopesParams{}) {
-		require.NoError(t, err)
-		if billed = append(billed, e.ID); e.Status == events.EnvelopeStatusCompleted {
-			completed = append(completed, e.ID)
-		}
-	}
-	require.ElementsMatch(t, o.envelopes[:], billed, "each lease is billed once")
-
-	store, err := openStore(ctx, c.set, o.agency)
-	require.NoError(t, err)
-	require.EventuallyWithT(t, func(t *assert.CollectT) {
-		report, err := archive.New(nil, store).Check(ctx)
-		require.NoError(t, err)
-		require.NoError(t, report.Err())
-		require.Equal(t, 3*len(completed), report.Files, "a signed PDF, a certificate and an audit trail for each")
-	}, 3*time.Minute, time.Second)
-	folders, err = store.List(ctx, "")
-	require.NoError(t, err)
-	assert.ElementsMatch(t, append(completed, ".state"), folders)
-
-	conn, err := pgx.Connect(ctx, c.set.databaseURL)
-	require.NoError(t, err)
-	rows, _ := conn.Query(ctx, "SELECT DISTINCT envelope FROM statuses WHERE agency = $1", o.agency)
-	known, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	require.NoError(t, err)
-	require.NoError(t, conn.Close(ctx))
-	assert.ElementsMatch(t, billed, known)
-
-	for _, other := range c.offices {
-		if other != o {
-			_, err := desk{o.url, o.agency, other.key}.pdf(ctx, "0")
-			require.ErrorContains(t, err, "401")
-		}
-	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // startDemo gives the settings one agency, whose bb-sign is an emulator. The emulator
-// forgets everything when it ends, so the data goes with it. Leave this file out of your copy.
+// forgets everything when it ends, so the data goes with it.
 func startDemo(set *settings, url string) (end func(), err error) {
 	if set.dataDir, err = os.MkdirTemp("", "leases"); err != nil {
 		return nil, err

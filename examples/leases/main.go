@@ -45,6 +45,11 @@ func run() error {
 		}
 		defer end()
 	}
+	if set.metricsAddr != "" {
+		if err := serveMetrics(set.metricsAddr); err != nil {
+			return err
+		}
+	}
 	s, err := wire(ctx, set)
 	if err != nil {
 		return err

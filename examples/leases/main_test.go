@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/binary-bridges-co/bb-sign-go/bbsigntest"
+	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/seal"
 )
@@ -61,13 +63,37 @@ func TestTheDemoSendsALeaseAndServesItSigned(t *testing.T) {
 	}
 }
 
+func TestOneMachineNamesARefusalAndHasMetrics(t *testing.T) {
+	ctx, srv := t.Context(), bbsigntest.NewServer()
+	defer srv.Close()
+	const key = "the agency's own key"
+	r := startReplica(t, "DATA_DIR="+filepath.Join(t.TempDir(), "new"), "METRICS_ADDR=127.0.0.1:0",
+		"BBSIGN_BASE_URL="+srv.URL, "BBSIGN_TOKEN_URL="+srv.TokenURL,
+		agenciesSetting(t, map[string]account{"north": {APIKey: key, ClientID: srv.ClientID, ClientSecret: srv.ClientSecret, WebhookSecrets: []string{"secret"}}}))
+	d, flat := desk{r.url(), "north", key}, lease{"Flat 4", "Ana Ruiz", "ana@example.com", bbsigntest.PDF("Flat 4")}
+
+	srv.FailNext("createEnvelope", client.Error{StatusCode: http.StatusTooManyRequests, Code: client.ErrorCodeQuotaExceeded, Message: "no envelopes are left"})
+	p, err := d.put(ctx, "1", flat)
+	require.NoError(t, err)
+	assert.Equal(t, progress{Status: events.EnvelopeStatusDraft, Refusal: "QUOTA_EXCEEDED: no envelopes are left"}, p)
+	p, err = d.put(ctx, "1", flat)
+	require.NoError(t, err)
+	assert.Equal(t, progress{EnvelopeID: p.EnvelopeID, Status: events.EnvelopeStatusSent}, p)
+
+	resp, err := http.Get("http://" + r.await(`serving metrics address=(\S+)`) + "/metrics")
+	require.NoError(t, err)
+	defer resp.Body.Close()
+	metrics, err := io.ReadAll(resp.Body)
+	require.NoError(t, err)
+	assert.Contains(t, string(metrics), `bbsign_operation="CreateEnvelope"`)
+}
+
 func TestHalfASetupIsRefused(t *testing.T) {
-	agencies := filepath.Join(t.TempDir(), "agencies.json")
-	require.NoError(t, os.WriteFile(agencies, []byte(`{"north": {"clientId": "id"}}`), 0o600))
+	agencies := agenciesSetting(t, map[string]account{"north": {ClientID: "id"}})
 	for cause, env := range map[string][]string{
-		"either DATABASE_URL and BUCKET_URL": {"AGENCIES=" + agencies, "DATABASE_URL=postgres://127.0.0.1/leases"},
+		"either DATABASE_URL and BUCKET_URL": {agencies, "DATABASE_URL=postgres://127.0.0.1/leases"},
 		"set AGENCIES":                       {"DATA_DIR=" + t.TempDir()},
-		`agency "north" needs`:               {"AGENCIES=" + agencies, "DATA_DIR=" + t.TempDir()},
+		`agency "north" needs`:               {agencies, "DATA_DIR=" + t.TempDir()},
 		"CATCH_UP_EVERY must be":             {"CATCH_UP_EVERY=60"},
 	} {
 		r := startReplica(t, env...)

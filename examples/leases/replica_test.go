@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -45,7 +46,7 @@ func startReplica(t *testing.T, env ...string) *replica {
 	require.NoError(t, err)
 	r.cmd.Stdout, r.cmd.Stderr = log, log
 	r.cmd.Env = slices.Concat(os.Environ(), []string{
-		asService + "=1", "ADDR=127.0.0.1:0", "AGENCIES=", "DATABASE_URL=", "BUCKET_URL=", "DATA_DIR=", "TMPDIR=" + t.TempDir(),
+		asService + "=1", "ADDR=127.0.0.1:0", "AGENCIES=", "DATABASE_URL=", "BUCKET_URL=", "DATA_DIR=", "METRICS_ADDR=", "TMPDIR=" + t.TempDir(),
 	}, env)
 	require.NoError(t, r.cmd.Start())
 	require.NoError(t, log.Close())
@@ -53,9 +54,28 @@ func startReplica(t *testing.T, env ...string) *replica {
 	return r
 }
 
+// kill fails the test if the replica had ended by itself.
 func (r *replica) kill() {
+	if r.cmd.ProcessState != nil {
+		return
+	}
 	_ = r.cmd.Process.Kill()
 	_ = r.cmd.Wait()
+	if runtime.GOOS != "windows" { // where a kill is an exit too
+		assert.False(r.t, r.cmd.ProcessState.Exited(), "the replica ended by itself")
+	}
+	assert.NotContains(r.t, r.output(), "panic")
+	if out := r.output(); r.t.Failed() {
+		r.t.Log("The end of a replica's log:\n", out[max(0, len(out)-8000):])
+	}
+}
+
+func agenciesSetting(t *testing.T, agencies map[string]account) string {
+	file := filepath.Join(t.TempDir(), "agencies.json")
+	text, err := json.Marshal(agencies)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(file, text, 0o600))
+	return "AGENCIES=" + file
 }
 
 func (r *replica) output() string {

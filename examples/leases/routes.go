@@ -20,6 +20,7 @@ import (
 
 func (s *service) routes() http.Handler {
 	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
 	mux.Handle("POST /webhooks/{tenant}", s.deliveries)
 	mux.Handle("PUT /{agency}/leases/{lease}", s.forAgency(s.putLease))
 	mux.Handle("GET /{agency}/leases/{lease}", s.forAgency(s.getLease))
@@ -55,8 +56,8 @@ func (s *service) forAgency(handle func(http.ResponseWriter, *http.Request, *age
 	}
 }
 
-// putLease takes a form with title, name, email and pdf. Once the lease is stored it will
-// be sent, even if the answer still says DRAFT.
+// putLease takes a form with title, name, email and pdf. Once the lease is stored, sending
+// it is tried until it works, even if the answer still says DRAFT.
 func (s *service) putLease(w http.ResponseWriter, r *http.Request, a *agency, id leaseID) error {
 	r.Body = http.MaxBytesReader(w, r.Body, client.MaxFileBytes+1<<20)
 	file, _, err := r.FormFile("pdf")

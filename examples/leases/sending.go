@@ -3,11 +3,13 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/send"
 )
 
@@ -38,7 +40,9 @@ func (s *service) trySending(ctx context.Context, a *agency, id leaseID) error {
 		return err
 	}
 	e, err := a.sender.Send(ctx, id.agency+"/"+id.name, l.contract())
-	if err != nil {
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.StatusCode/100 == 4 && refusal.Code != "" {
+		return errors.Join(err, s.leases.refused(ctx, id, string(refusal.Code)+": "+refusal.Message))
+	} else if err != nil {
 		return err
 	}
 	if err := s.leases.reached(ctx, id.agency, e.ID, e.Status); err != nil {

@@ -17,12 +17,13 @@ import (
 
 // settings come from the environment variables that stand beside them.
 type settings struct {
-	addr     string             // ADDR
-	agencies map[string]account // AGENCIES, a JSON file with an account under each agency's name
+	addr        string             // ADDR
+	metricsAddr string             // METRICS_ADDR, where Prometheus may read /metrics
+	agencies    map[string]account // AGENCIES, a JSON file with an account under each agency's name
 
 	// Replicas need both of these.
 	databaseURL string // DATABASE_URL, of PostgreSQL
-	bucketURL   string // BUCKET_URL, such as s3://leases?region=eu-west-1
+	bucketURL   string // BUCKET_URL, such as s3://contracts/leases?region=eu-west-1
 	// One machine with a lasting disk needs only this.
 	dataDir string // DATA_DIR
 
@@ -38,7 +39,7 @@ type account struct {
 	ClientSecret string `json:"clientSecret"`
 	// WebhookSecrets has two during a rotation.
 	WebhookSecrets []string `json:"webhookSecrets"`
-	// BaseURL and TokenURL are those of production by default.
+	// BaseURL and TokenURL are by default BBSIGN_BASE_URL and BBSIGN_TOKEN_URL, or else production.
 	BaseURL  string `json:"baseUrl,omitzero"`
 	TokenURL string `json:"tokenUrl,omitzero"`
 }
@@ -56,7 +57,8 @@ func readSettings() (set settings, err error) {
 		return d
 	}
 	set = settings{
-		addr: cmp.Or(env("ADDR"), "127.0.0.1:8080"), databaseURL: env("DATABASE_URL"), bucketURL: env("BUCKET_URL"), dataDir: env("DATA_DIR"),
+		addr: cmp.Or(env("ADDR"), "127.0.0.1:8080"), metricsAddr: env("METRICS_ADDR"),
+		databaseURL: env("DATABASE_URL"), bucketURL: env("BUCKET_URL"), dataDir: env("DATA_DIR"),
 		catchUpEvery: duration("CATCH_UP_EVERY", time.Hour), settleTime: duration("SETTLE_TIME", send.DefaultSettleTime),
 		callbackTimeout: duration("CALLBACK_TIMEOUT", inbox.DefaultTimeout),
 	}

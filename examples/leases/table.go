@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
 )
@@ -25,7 +26,8 @@ type table struct{ db *sql.DB }
 // A status is never updated. Each one that an envelope reaches is a row, and the furthest
 // counts, so reports can come late, twice, or before the lease has its envelope's id.
 var schema = []string{
-	`CREATE TABLE IF NOT EXISTS leases (agency text, name text, lease bytea NOT NULL, envelope text, PRIMARY KEY (agency, name))`,
+	`CREATE TABLE IF NOT EXISTS leases (agency text, name text, lease bytea NOT NULL, envelope text,
+		refusal text NOT NULL DEFAULT '', refused_at bigint NOT NULL DEFAULT 0, PRIMARY KEY (agency, name))`,
 	`CREATE INDEX IF NOT EXISTS unsent_leases ON leases (agency, name) WHERE envelope IS NULL`,
 	`CREATE TABLE IF NOT EXISTS statuses (agency text, envelope text, status text, PRIMARY KEY (agency, envelope, status))`,
 }
@@ -69,14 +71,22 @@ func (t table) get(ctx context.Context, id leaseID) (l lease, err error) {
 	return l, err
 }
 
+// unsent leaves out the leases that bb-sign has refused within the last hour.
 func (t table) unsent(ctx context.Context) (ids []leaseID, err error) {
-	err = t.each(ctx, func(agency, name string) { ids = append(ids, leaseID{agency, name}) },
-		`SELECT agency, name FROM leases WHERE envelope IS NULL`)
+	var id leaseID
+	err = t.each(ctx, []any{&id.agency, &id.name}, func() { ids = append(ids, id) },
+		`SELECT agency, name FROM leases WHERE envelope IS NULL AND refused_at < $1`, time.Now().Add(-time.Hour).Unix())
 	return ids, err
 }
 
 func (t table) sent(ctx context.Context, id leaseID, envelopeID string) error {
-	_, err := t.db.ExecContext(ctx, `UPDATE leases SET envelope = $1 WHERE agency = $2 AND name = $3`, envelopeID, id.agency, id.name)
+	_, err := t.db.ExecContext(ctx, `UPDATE leases SET envelope = $1, refusal = '' WHERE agency = $2 AND name = $3`, envelopeID, id.agency, id.name)
+	return err
+}
+
+func (t table) refused(ctx context.Context, id leaseID, why string) error {
+	_, err := t.db.ExecContext(ctx, `UPDATE leases SET refusal = $1, refused_at = $2 WHERE agency = $3 AND name = $4 AND envelope IS NULL`,
+		why, time.Now().Unix(), id.agency, id.name)
 	return err
 }
 
@@ -89,33 +99,36 @@ func (t table) reached(ctx context.Context, agency, envelopeID string, status ev
 type progress struct {
 	EnvelopeID string                `json:"envelopeId,omitzero"`
 	Status     events.EnvelopeStatus `json:"status"`
+	Refusal    string                `json:"refusal,omitzero"` // why bb-sign would not take it
 }
 
 func (t table) progress(ctx context.Context, id leaseID) (p progress, err error) {
-	err = t.each(ctx, func(envelopeID, text string) {
-		if status := events.EnvelopeStatus(text); p.Status == "" || status.After(p.Status) {
-			p = progress{envelopeID, status}
-		}
-	}, `SELECT coalesce(envelope, ''), coalesce(status, 'DRAFT') FROM leases LEFT JOIN statuses USING (agency, envelope)
-		WHERE agency = $1 AND name = $2`, id.agency, id.name)
-	if err == nil && p.Status == "" {
-		err = sql.ErrNoRows
+	p.Status = events.EnvelopeStatusDraft
+	err = t.db.QueryRowContext(ctx, `SELECT coalesce(envelope, ''), refusal FROM leases WHERE agency = $1 AND name = $2`,
+		id.agency, id.name).Scan(&p.EnvelopeID, &p.Refusal)
+	if err != nil {
+		return p, err
 	}
+	var status events.EnvelopeStatus
+	err = t.each(ctx, []any{&status}, func() {
+		if status.After(p.Status) {
+			p.Status = status
+		}
+	}, `SELECT status FROM statuses WHERE agency = $1 AND envelope = $2`, id.agency, p.EnvelopeID)
 	return p, err
 }
 
-// each runs a query of two columns.
-func (t table) each(ctx context.Context, row func(a, b string), query string, args ...any) error {
+// each scans each row of a query into the same variables, and then calls row.
+func (t table) each(ctx context.Context, into []any, row func(), query string, args ...any) error {
 	rows, err := t.db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}
 	for rows.Next() {
-		var a, b string
-		if err := rows.Scan(&a, &b); err != nil {
+		if err := rows.Scan(into...); err != nil {
 			return errors.Join(err, rows.Close())
 		}
-		row(a, b)
+		row()
 	}
 	return rows.Err()
 }

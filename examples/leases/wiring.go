@@ -1,19 +1,18 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"path/filepath"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"go.opentelemetry.io/otel/attribute"
-	"gocloud.dev/blob"
 	_ "gocloud.dev/blob/s3blob" // or gcsblob, or azureblob
 
 	"github.com/binary-bridges-co/bb-sign-go/archive"
@@ -41,7 +40,7 @@ type agency struct {
 	signed       *archive.Archive
 }
 
-// telemetry reports to OpenTelemetry's global providers, once your program sets them.
+// telemetry reports to OpenTelemetry's global providers, of which metrics.go sets one.
 var telemetry = otelbbsign.New()
 
 func wire(ctx context.Context, set settings) (*service, error) {
@@ -81,8 +80,11 @@ func wire(ctx context.Context, set settings) (*service, error) {
 
 func (s *service) wireAgency(ctx context.Context, set settings, name string, ledger send.Ledger) (*agency, error) {
 	account := set.agencies[name]
-	c, err := client.New(client.WithCredentials(account.ClientID, account.ClientSecret), telemetry.Client(),
-		client.WithEndpoints(cmp.Or(account.BaseURL, client.DefaultAPIURL), cmp.Or(account.TokenURL, client.DefaultTokenURL)))
+	opts := []client.Option{client.WithCredentials(account.ClientID, account.ClientSecret), telemetry.Client()}
+	if account.BaseURL+account.TokenURL != "" {
+		opts = append(opts, client.WithEndpoints(account.BaseURL, account.TokenURL))
+	}
+	c, err := client.New(opts...)
 	if err != nil {
 		return nil, err
 	}
@@ -125,9 +127,9 @@ func openStore(ctx context.Context, set settings, name string) (archive.Store, e
 	if set.bucketURL == "" {
 		return archive.Dir(filepath.Join(set.dataDir, "signed", name)), nil
 	}
-	b, err := blob.OpenBucket(ctx, set.bucketURL)
+	folder, err := url.JoinPath(set.bucketURL, name)
 	if err != nil {
-		return nil, fmt.Errorf("BUCKET_URL: %w", err)
+		return nil, errors.New("BUCKET_URL is not a URL")
 	}
-	return bucket.New(blob.PrefixedBucket(b, name+"/")), nil
+	return bucket.Open(ctx, folder)
 }
