@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -106,6 +107,7 @@ func (w *writer) run() {
 	for {
 		select {
 		case first := <-w.requests:
+			runtime.Gosched() // lets the senders that are ready to run join this batch
 			// The context is not a caller's, since one that leaves must not fail the others.
 			ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 			w.commit(ctx, w.gather(first))
