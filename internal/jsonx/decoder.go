@@ -59,13 +59,14 @@ type Decoder struct {
 	surrogates bool // the body may have escapes from \ud800 on
 	skips      []Skip
 
-	// Strings are cut from blocks, which spares each an allocation of its own.
-	block     strings.Builder
-	blockSize int
+	// Strings are cut from a copy of part of the body, which spares each an allocation.
+	body     []byte
+	window   string
+	windowAt int
 }
 
-// maxBlock is the most memory that one short string can keep alive.
-const maxBlock = 1024
+// maxWindow is the most memory that one short string can keep alive.
+const maxWindow = 2048
 
 var decoders = sync.Pool{New: func() any { return new(Decoder) }}
 
@@ -75,7 +76,7 @@ func NewDecoder(body []byte) *Decoder {
 		body = []byte(string([]rune(string(body)))) // U+FFFD for each bad byte, as in encoding/json
 	}
 	d, _ := decoders.Get().(*Decoder)
-	d.blockSize = min(len(body)/2+32, maxBlock) // about half of a body is the text of its values
+	d.body = body
 	d.surrogates = bytes.Contains(body, []byte(`\u`)) && (bytes.Contains(body, []byte(`\ud`)) || bytes.Contains(body, []byte(`\uD`)))
 	d.jx.ResetBytes(body)
 	return d
@@ -114,13 +115,16 @@ func (d *Decoder) mismatch(description string) *Error {
 
 func isNot(description string) *Error { return &Error{Problem: "is not " + description} }
 
-// keep copies text into a string.
+// keep returns text as a string. Unless it had escapes, text lies in the body, and the
+// string is cut from a copy of the window around it.
 func (d *Decoder) keep(text []byte) string {
-	if d.block.Cap()-d.block.Len() < len(text) {
-		d.block.Reset()
-		d.block.Grow(max(d.blockSize, len(text)))
+	start := cap(d.body) - cap(text)
+	if len(text) == 0 || start < 0 || start >= len(d.body) || &d.body[start] != &text[0] {
+		return string(text)
 	}
-	start := d.block.Len()
-	d.block.Write(text)
-	return d.block.String()[start:]
+	end := start + len(text)
+	if start < d.windowAt || end > d.windowAt+len(d.window) {
+		d.window, d.windowAt = string(d.body[start:max(end, min(start+maxWindow, len(d.body)))]), start
+	}
+	return d.window[start-d.windowAt : end-d.windowAt]
 }
