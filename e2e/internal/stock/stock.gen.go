@@ -122,8 +122,8 @@ type DocumentKind string
 
 // Envelope A set of documents and the people who must sign them.
 type Envelope struct {
-	// Archived Whether the envelope is closed and over 30 days old. It stays readable by id, but
-	// very likely leaves the list.
+	// Archived Whether the envelope is closed and 30 days past creation. It stays readable by id,
+	// but very likely leaves the list.
 	Archived      bool       `json:"archived"`
 	ArchivedAt    *time.Time `json:"archivedAt"`
 	CreatedAt     time.Time  `json:"createdAt"`
@@ -134,7 +134,7 @@ type Envelope struct {
 	ExpiresAt *time.Time         `json:"expiresAt"`
 	Id        openapi_types.UUID `json:"id"`
 
-	// Labels The keys and values given at creation.
+	// Labels The labels as they are now. People can change them, and keys are in lower case.
 	Labels             map[string]string    `json:"labels"`
 	Message            *string              `json:"message"`
 	OrgId              openapi_types.UUID   `json:"orgId"`
@@ -165,7 +165,8 @@ type EnvelopeRetention struct {
 	// ArchivesAt When the files move to cold storage, from which they need a restore.
 	ArchivesAt *time.Time `json:"archivesAt"`
 
-	// DeletesAt When bb-sign stops keeping the files.
+	// DeletesAt When bb-sign stops keeping the files. Retention counts for each file, to midnight
+	// UTC, so an original can go earlier than its signed copy.
 	DeletesAt time.Time `json:"deletesAt"`
 }
 
@@ -376,13 +377,15 @@ type ClientInterface interface {
 
 	// ListEnvelopes performs a GET /api/v1/envelopes (the `ListEnvelopes` operationId) request.
 	//
-	// Returns one page of envelopes, newest first.
+	// Returns one page of envelopes, newest first. Archived envelopes
+	// very likely leave the list.
 	ListEnvelopes(ctx context.Context, params *ListEnvelopesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
 // ListEnvelopes performs a GET /api/v1/envelopes (the `ListEnvelopes` operationId) request.
 //
-// Returns one page of envelopes, newest first.
+// Returns one page of envelopes, newest first. Archived envelopes
+// very likely leave the list.
 func (c *Client) ListEnvelopes(ctx context.Context, params *ListEnvelopesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListEnvelopesRequest(c.Server, params)
 	if err != nil {
@@ -579,7 +582,8 @@ type ClientWithResponsesInterface interface {
 
 	// ListEnvelopesWithResponse performs a GET /api/v1/envelopes (the `ListEnvelopes` operationId) request.
 	//
-	// Returns one page of envelopes, newest first.
+	// Returns one page of envelopes, newest first. Archived envelopes
+	// very likely leave the list.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	ListEnvelopesWithResponse(ctx context.Context, params *ListEnvelopesParams, reqEditors ...RequestEditorFn) (*ListEnvelopesResponse, error)
@@ -642,7 +646,8 @@ func (r ListEnvelopesResponse) ContentType() string {
 
 // ListEnvelopesWithResponse performs a GET /api/v1/envelopes (the `ListEnvelopes` operationId) request.
 //
-// Returns one page of envelopes, newest first.
+// Returns one page of envelopes, newest first. Archived envelopes
+// very likely leave the list.
 //
 // Returns a wrapper object for the known response body format(s).
 func (c *ClientWithResponses) ListEnvelopesWithResponse(ctx context.Context, params *ListEnvelopesParams, reqEditors ...RequestEditorFn) (*ListEnvelopesResponse, error) {
