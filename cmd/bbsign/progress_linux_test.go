@@ -40,13 +40,13 @@ func TestProgressIsDrawnAndWipedOnATerminal(t *testing.T) {
 	s := newShell(t)
 	s.seedSigned(bbsigntest.Sample{})
 	s.seedSigned(bbsigntest.Sample{})
-	const barThenBlank = ` .*\(\d/2\).*\r +\r$`
+	const barThenBlank = ` .*\(\d/2\).*\r +\r`
 
 	stdout, shown := s.onTerminal("archive", "sync", "signed", "--verify-by-file", "--json")
-	assert.Regexp(t, `^\rSyncing`+barThenBlank, shown)
+	assert.Regexp(t, `^\rSyncing`+barThenBlank+`Closed envelopes older than 30 days`, shown)
 	assert.Equal(t, 2, decode[struct{ Envelopes int }](t, stdout).Envelopes)
 	_, shown = s.onTerminal("archive", "check", "signed")
-	assert.Regexp(t, `^\rChecking`+barThenBlank, shown)
+	assert.Regexp(t, `^\rChecking`+barThenBlank+`$`, shown)
 }
 
 func TestABatchShowsItsProgressOnATerminal(t *testing.T) {
