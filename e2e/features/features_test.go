@@ -94,7 +94,9 @@ func BenchmarkEnvelopes(b *testing.B) {
 			timeIt(b, "export", func(b *testing.B) { d.run(b, "archive", "export", kept, filepath.Join(b.TempDir(), "all.zip")) })
 			timeIt(b, "pending", func(b *testing.B) { d.run(b, "envelopes", "pending") })
 			timeIt(b, "doctor", func(b *testing.B) { d.run(b, "doctor") })
-			timeIt(b, "verify-pdf", func(b *testing.B) { d.run(b, "verify-pdf", "--archive", kept, filepath.Join(kept, last, "contract.pdf")) })
+			timeIt(b, "verify-pdf", func(b *testing.B) {
+				d.run(b, "verify-pdf", "--archive", kept, filepath.Join(kept, last, "contract.pdf"))
+			})
 			timeIt(b, "repair", func(b *testing.B) {
 				require.NoError(b, os.Remove(filepath.Join(kept, last, "contract.pdf")))
 				d.run(b, "archive", "repair", kept)
