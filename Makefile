@@ -16,7 +16,7 @@ test: ## Run the tests; they need no server
 	@$(call each,$(MODULES),go test ./...)
 
 test-extra: ## Run the framework and end-to-end tests; they need Chromium
-	@$(call each,$(EXTRA_MODULES),go test -count=1 ./...)
+	@$(call each,$(EXTRA_MODULES),go test -count=1 -timeout 30m ./...)
 
 race: ## Run the tests with the race detector
 	@$(call each,$(MODULES) examples/frameworks,go test -race ./...)
