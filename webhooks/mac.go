@@ -3,6 +3,7 @@ package webhooks
 import (
 	"crypto/hmac"
 	"crypto/sha256"
+	"errors"
 	"hash"
 	"hash/maphash"
 	"strings"
@@ -25,16 +26,15 @@ type keyedMAC struct {
 	scratch []byte
 }
 
-// computeMAC returns the HMAC-SHA256 of "t.body", or false for a secret that cannot be used.
+// computeMAC returns the HMAC-SHA256 of "t.body", or false for a secret that is empty or only quotes.
 func computeMAC(secret, t string, body []byte) (sum mac, ok bool) {
 	pool := &macPools[maphash.String(macSeed, secret)%uint64(len(macPools))]
 	m, _ := pool.Get().(*keyedMAC)
 	if m == nil || m.secret != secret {
-		key, err := setting.Tidy(secret)
-		if err != nil || key == "" {
+		if errors.Is(checkSecret(secret), ErrSecretEmpty) {
 			return sum, false
 		}
-		m = &keyedMAC{secret: strings.Clone(secret), hash: hmac.New(sha256.New, []byte(key))}
+		m = &keyedMAC{secret: strings.Clone(secret), hash: hmac.New(sha256.New, []byte(setting.Trim(secret)))}
 	} else {
 		m.hash.Reset()
 	}

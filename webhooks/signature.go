@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 const (
@@ -21,8 +22,8 @@ const (
 // Verify reports whether signature, the value of [SignatureHeader], was made for
 // exactly these bytes with this secret, within [Tolerance] of now.
 //
-// The key is the secret's own characters less surrounding white space and quotes; it is
-// never decoded. An empty secret verifies nothing.
+// The key is the secret's own characters less surrounding white space; it is never
+// decoded. A secret in quotes is also tried without them. An empty secret verifies nothing.
 func Verify(signature string, body []byte, secret string) bool {
 	return VerifyAt(signature, body, secret, Tolerance, time.Now())
 }
@@ -90,6 +91,11 @@ func (h *header) match(body []byte, secret string) int {
 		if hmac.Equal(h.macs[place][:], want[:]) {
 			return place
 		}
+	}
+	// bb-sign does not publish its secrets' format, so quotes may be part of one. If they are
+	// not, they were left by a file such as that of "docker --env-file".
+	if bare, err := setting.Tidy(secret); err == nil && bare != setting.Trim(secret) {
+		return h.match(body, bare)
 	}
 	return noMatch
 }

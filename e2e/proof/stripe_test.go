@@ -4,6 +4,7 @@ package proof_test
 import (
 	"errors"
 	"flag"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,7 +25,8 @@ func TestMain(m *testing.M) {
 
 // Only canonical headers: stripe-go treats spaces, future times and a repeated t differently.
 func TestStripeAndWeVerifyEachOther(t *testing.T) {
-	secrets := rapid.StringMatching(`[!-~ñ]{1,150}`) // also longer than HMAC's block
+	// Some are longer than HMAC's block. One of quotes alone is an unset variable, which verifies nothing.
+	secrets := rapid.StringMatching(`[!-~ñ]{1,150}`).Filter(func(s string) bool { return strings.Trim(s, "\"'`") != "" })
 	rapid.Check(t, func(t *rapid.T) {
 		body := rapid.SliceOfN(rapid.Byte(), 0, 2000).Draw(t, "body")
 		secret, newer := secrets.Draw(t, "secret"), secrets.Draw(t, "newer")
@@ -39,4 +41,11 @@ func TestStripeAndWeVerifyEachOther(t *testing.T) {
 		require.False(t, webhooks.Verify(theirs, body, secret))
 		require.Error(t, webhook.ValidatePayload(body, theirs, secret))
 	})
+}
+
+func TestASecretOfQuotesAloneVerifiesNothing(t *testing.T) {
+	for _, secret := range []string{`""`, `''`, `"`} {
+		theirs := webhook.GenerateTestSignedPayload(&webhook.UnsignedPayload{Payload: []byte("{}"), Secret: secret})
+		require.False(t, webhooks.Verify(theirs.Header, theirs.Payload, secret), secret)
+	}
 }

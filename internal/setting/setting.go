@@ -19,7 +19,7 @@ var (
 // byte order mark, white space and quotes. It refuses what cannot be mended without a
 // guess. An empty value is no error. It does not allocate.
 func Tidy(value string) (string, error) {
-	value = strings.TrimSpace(strings.TrimPrefix(value, "\ufeff"))
+	value = Trim(value)
 	opened, closed := strings.TrimLeftFunc(value, isQuote) != value, strings.TrimRightFunc(value, isQuote) != value
 	if opened != closed {
 		return "", ErrLoneQuote
@@ -32,5 +32,8 @@ func Tidy(value string) (string, error) {
 	}
 	return value, nil
 }
+
+// Trim drops only a byte order mark and white space.
+func Trim(value string) string { return strings.TrimSpace(strings.TrimPrefix(value, "\ufeff")) }
 
 func isQuote(r rune) bool { return strings.ContainsRune("\"'`“”‘’", r) }
