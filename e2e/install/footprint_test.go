@@ -31,7 +31,7 @@ func TestWhatEachPackageLinks(t *testing.T) {
 
 		var ours []string
 		for _, path := range list("{{if .DepOnly}}{{.ImportPath}}{{end}}") {
-			if name, ok := strings.CutPrefix(path, sdk+"/"); ok && !strings.HasPrefix(name, "internal/") {
+			if name, ok := strings.CutPrefix(path, sdk+"/"); ok && !strings.Contains("/"+name, "/internal/") {
 				ours = append(ours, name)
 			}
 		}
