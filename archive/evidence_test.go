@@ -1,6 +1,8 @@
 package archive_test
 
 import (
+	"context"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -93,4 +95,88 @@ func TestEvidenceThatAloneFailsIsAskedForThreeTimesADay(t *testing.T) {
 	m, err := w.archive(archive.WithClock(func() time.Time { return w.Now().Add(-12 * time.Hour) })).Save(t.Context(), id)
 	require.NoError(t, err)
 	assert.True(t, m.Complete(), "Save does not wait")
+}
+
+func TestPassingFaultsDoNotCostADay(t *testing.T) {
+	isTrail := func(name string) bool { return strings.HasSuffix(name, archive.AuditTrailName) }
+	for _, tc := range []struct {
+		fault string
+		// try makes a Sync in which the audit trail is not stored.
+		try   func(w *world, now archive.Option)
+		lines int
+	}{
+		{"the process is stopped", func(w *world, now archive.Option) {
+			ctx, stop := context.WithCancel(t.Context())
+			defer stop()
+			_, _ = w.hooked(func(name string) error {
+				if isTrail(name) {
+					stop()
+				}
+				return ctx.Err()
+			}, now).Sync(ctx)
+		}, 6},
+		{"the store goes down", func(w *world, now archive.Option) {
+			var down atomic.Bool
+			_, _ = w.hooked(func(name string) error {
+				if down.CompareAndSwap(false, isTrail(name)); down.Load() {
+					return syscall.ECONNREFUSED
+				}
+				return nil
+			}, now).Sync(t.Context())
+		}, 6},
+		{"the store refuses the file for half a minute", func(w *world, now archive.Option) {
+			_, _ = w.hooked(func(name string) error {
+				if isTrail(name) {
+					return syscall.EIO
+				}
+				return nil
+			}, now).Sync(t.Context())
+		}, 3},
+	} {
+		t.Run(tc.fault, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			id, now := w.complete(), archive.WithClock(w.Now)
+			for range 5 {
+				tc.try(w, now)
+				require.NoFileExists(t, filepath.Join(w.dir, id, archive.AuditTrailName))
+				w.Advance(11 * time.Second)
+			}
+			w.Advance(time.Minute)
+			require.NoError(t, w.sync(now).Err())
+			assert.True(t, w.manifest(id).Complete())
+			assert.Equal(t, tc.lines, w.evidenceRequests(id))
+		})
+	}
+}
+
+func TestADamagedDownloadAddsNoLine(t *testing.T) {
+	w := newWorld(t)
+	id := w.send()
+	require.NoError(t, w.DelayCertificate(id, time.Hour))
+	require.NoError(t, w.SignAll(id))
+	w.sync()
+	w.Advance(time.Hour)
+	w.CorruptNextDownload()
+	w.CorruptNextDownload()
+	require.NoError(t, w.sync().Err())
+	assert.True(t, w.manifest(id).Complete())
+	assert.Equal(t, 1, w.evidenceRequests(id))
+}
+
+func TestAProcessThatKeepsDyingAsksTenTimesADay(t *testing.T) {
+	w := newWorld(t)
+	id := w.complete()
+	for range 24 {
+		ctx, stop := context.WithCancel(t.Context())
+		_, _ = w.hooked(func(name string) error {
+			if strings.HasSuffix(name, archive.CertificateName) {
+				stop()
+			}
+			return ctx.Err()
+		}, archive.WithClock(w.Now)).Sync(ctx)
+		stop()
+		w.Advance(time.Hour - time.Minute)
+	}
+	assert.Equal(t, 10, w.evidenceRequests(id))
 }

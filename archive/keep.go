@@ -92,7 +92,7 @@ func (a *Archive) recallAfterOthers(ctx context.Context, id string) (*holdings, 
 	const fresh, looks, pause = 10 * time.Second, 8, 250 * time.Millisecond
 	for look := 1; ; look++ {
 		h, err := recall(ctx, a.layout, id)
-		if err != nil || look == looks || len(h.records.Receipts) > 0 || h.records.Requests(a.now(), fresh) == 0 {
+		if err != nil || look == looks || len(h.records.Receipts) > 0 || h.records.Count(layout.Asked, a.now(), fresh) == 0 {
 			return h, err
 		}
 		select {

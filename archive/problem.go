@@ -31,8 +31,8 @@ const (
 	// ReasonCertificateFailed: bb-sign failed to issue the certificate. Its staff can
 	// reissue it until the envelope is archived, and after that the reason is final.
 	ReasonCertificateFailed Reason = "certificate-failed"
-	// ReasonPostponed: the evidence files failed to arrive three times within a day. Each
-	// request adds a line to the audit trail, so only [Archive.Save] asks again that day.
+	// ReasonPostponed: requests for the evidence files keep failing. Each adds a line to the
+	// audit trail, so the next waits for up to a day, unless [Archive.Save] makes it.
 	ReasonPostponed Reason = "postponed"
 	// ReasonArchived: the file is in bb-sign's cold storage, and waits for a restore.
 	ReasonArchived Reason = "archived"

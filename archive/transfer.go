@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
 	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/internal/confirm"
@@ -147,72 +146,4 @@ func (x transfers) restore(ctx context.Context, e *entry) error {
 		return fmt.Errorf("%w: it has only just left cold storage", client.ErrNotReady)
 	}
 	return fmt.Errorf("%w; a restore was requested", client.ErrArchived)
-}
-
-// fetchEvidence keeps a certificate that arrived even if the audit trail did not. signed waits
-// for the transfers of the signed PDFs.
-func (x transfers) fetchEvidence(ctx context.Context, entries []*entry, signed func() map[*entry]result) map[*entry]result {
-	err := x.mayAskForEvidence(ctx, signed)
-	var space scratch
-	defer space.close()
-	files, writers := map[Kind]*os.File{}, map[Kind]io.Writer{}
-	for _, e := range entries {
-		if err == nil {
-			files[e.Kind], err = space.newFile()
-			writers[e.Kind] = space.metered(ctx, files[e.Kind])
-		}
-	}
-	if err == nil {
-		err = x.holdings.records.AddRequest(ctx, x.now)
-	}
-	var got client.EvidenceDownload
-	if err == nil {
-		got, err = x.client.DownloadEvidence(ctx, x.holdings.id, writers[KindCertificate], writers[KindAuditTrail])
-		err = evidenceRefusal(err)
-	}
-	return forEachFile(entries, func(e *entry) (*File, error) {
-		arrived := map[Kind]client.Download{KindCertificate: got.Certificate, KindAuditTrail: got.AuditTrail}[e.Kind]
-		if arrived.SHA256 == "" {
-			return nil, err
-		}
-		// The client has checked it against the hash that came with its link.
-		return x.put(ctx, e, files[e.Kind], File{Item: e.Item, Size: arrived.Size, SHA256: arrived.SHA256, ConfirmedBy: EvidenceHash})
-	})
-}
-
-// maxEvidenceRequests is how many lines failed downloads may add to an audit trail in a day.
-const maxEvidenceRequests = 3
-
-// mayAskForEvidence keeps failures from filling the customer's legal audit trail, to which each
-// request for the evidence files adds a line. Downloading a signed PDF adds none, so before a
-// second request that shows whether downloads work again.
-func (x transfers) mayAskForEvidence(ctx context.Context, signed func() map[*entry]result) error {
-	switch earlier := x.holdings.records.Requests(x.now, layout.RequestWindow); {
-	case earlier == 0, x.insist:
-		return nil
-	case earlier >= maxEvidenceRequests:
-		return because{ReasonPostponed, fmt.Errorf("the evidence was asked for %d times within a day, and each adds a line to the audit trail", earlier)}
-	}
-	if err := x.tryStorage(ctx, signed()); err != nil {
-		return because{ReasonFailed, fmt.Errorf("not asked for again until a signed PDF can be fetched: %w", err)}
-	}
-	return nil
-}
-
-// tryStorage returns the failure of a signed PDF's transfer. If none was needed, it downloads
-// any one to nowhere.
-func (x transfers) tryStorage(ctx context.Context, signed map[*entry]result) error {
-	for _, r := range signed {
-		if r.err != nil && reasonFor(r.err) == ReasonFailed {
-			return r.err
-		}
-	}
-	if slices.ContainsFunc(x.holdings.signed(), needsDownload) {
-		return nil
-	}
-	documents, err := x.client.ListEnvelopeDocuments(ctx, x.holdings.id)
-	if i := slices.IndexFunc(documents, func(d client.Document) bool { return d.SignedURL != "" }); i >= 0 {
-		_, err = x.client.DownloadSigned(ctx, x.holdings.id, documents[i], io.Discard)
-	}
-	return err
 }

@@ -18,11 +18,6 @@ type Download struct {
 	SHA256 string // in lower-case hex
 }
 
-// EvidenceDownload describes the two files of [Client.DownloadEvidence].
-type EvidenceDownload struct {
-	Certificate, AuditTrail Download
-}
-
 // DownloadSigned streams the signed copy of doc, an element of
 // [Client.ListEnvelopeDocuments], to w. It resumes after a cut and replaces an
 // expired link. After any error, discard what was written. A doc with no more than
@@ -50,44 +45,6 @@ func (c *Client) DownloadOriginal(ctx context.Context, envelopeID string, doc Do
 	return c.downloadDocument(ctx, "DownloadOriginal", envelopeID, doc, w, func(d Document) (link, error) {
 		return link{url: d.DownloadURL, sha256: d.OriginalSHA256}, whyNoLink(d.DownloadURL, &d.Original)
 	})
-}
-
-// DownloadEvidence streams an envelope's evidence certificate and its audit trail,
-// and checks both against bb-sign's hashes. A nil writer skips its file. After an
-// error, discard what was written, except a certificate that the result describes.
-//
-// Asking for the links adds an event to the envelope's audit trail, so one call gets
-// both files. Unless the certificate is ISSUED, the error is [ErrNotReady].
-func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certificate, auditTrail io.Writer) (EvidenceDownload, error) {
-	const op = "DownloadEvidence"
-	if certificate == nil && auditTrail == nil {
-		return EvidenceDownload{}, failed(op, fmt.Errorf("%w: both writers are nil", ErrInvalidArgument))
-	}
-	var links *EvidenceLinks
-	var newUntil time.Time
-	download := func(w io.Writer, choose func() link) (Download, error) {
-		if w == nil {
-			return Download{}, nil
-		}
-		return c.download(ctx, op, w, func(fresh bool) (_ link, err error) {
-			if fresh || links == nil {
-				if links, err = c.GetEvidenceLinks(ctx, envelopeID); err != nil {
-					return link{}, err
-				}
-				newUntil = time.Now().Add(time.Minute) // of the five that links last
-			}
-			if choose().sha256 == "" {
-				return link{}, errors.New("the evidence links came without their hashes")
-			}
-			return choose(), nil
-		})
-	}
-	pdf, err := download(certificate, func() link { return link{links.DownloadURL, links.SHA256, newUntil} })
-	if err != nil {
-		return EvidenceDownload{}, err
-	}
-	trail, err := download(auditTrail, func() link { return link{links.AuditTrailURL, links.AuditTrailSHA256, newUntil} })
-	return EvidenceDownload{pdf, trail}, err
 }
 
 func (c *Client) downloadDocument(ctx context.Context, op, envelopeID string, doc Document, w io.Writer, choose func(Document) (link, error)) (Download, error) {

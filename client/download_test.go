@@ -169,10 +169,19 @@ func TestEvidenceComesFromOnePairOfLinks(t *testing.T) {
 	assert.Equal(t, signedPDF+trail, certificate.String()+audit.String())
 	assert.Equal(t, hashOf(trail), got.AuditTrail.SHA256)
 
-	_, err = newTCPFake(t, inTurn(links, serveFile("{}"))).DownloadEvidence(t.Context(), someID, nil, &audit)
+	audit.Reset()
+	f := newTCPFake(t, inTurn(links, serveFile("{}")))
+	_, err = f.DownloadEvidence(t.Context(), someID, nil, &audit)
 	require.ErrorIs(t, err, client.ErrHashMismatch)
+	assert.EqualValues(t, 1+3, f.calls.Load())
+	_, err = newTCPFake(t, inTurn(links, serveFile("{}"), serveFile(trail))).DownloadEvidence(t.Context(), someID, nil, &audit)
+	require.NoError(t, err)
+	assert.Equal(t, trail, audit.String(), "no damaged download is written")
 
-	f := newTCPFake(t, inTurn(links, answer(403, "")))
+	_, err = newTCPFake(t, inTurn(links, serveFile(strings.Repeat("0", client.MaxFileBytes+1)))).DownloadEvidence(t.Context(), someID, nil, &audit)
+	require.ErrorContains(t, err, "50 MiB at most")
+
+	f = newTCPFake(t, inTurn(links, answer(403, "")))
 	_, err = f.DownloadEvidence(t.Context(), someID, &certificate, &audit)
 	require.ErrorContains(t, err, "file storage answered 403")
 	assert.EqualValues(t, 2, f.calls.Load(), "links that are new are not asked for again")

@@ -97,7 +97,7 @@ func remedy(reason archive.Reason, place string, justFetched bool) string {
 	case archive.ReasonMissing, archive.ReasonAltered:
 		return "fetch it again with: bbsign archive repair " + place
 	case archive.ReasonPostponed:
-		return "sync asks for the evidence again after a day; to ask now: bbsign archive repair " + place
+		return "sync asks for the evidence again within a day; to ask now: bbsign archive repair " + place
 	case archive.ReasonNotFound:
 		return "if the credential is right and the envelope is gone: bbsign archive forget " + place + " ID"
 	case archive.ReasonNotPermitted:

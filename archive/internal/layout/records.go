@@ -3,15 +3,12 @@ package layout
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 )
 
 // A Statement is the hashes that bb-sign gave at one time, by the key of their file: a
@@ -26,10 +23,7 @@ func Unknown(key, hash string) Statement { return Statement{unknownPrefix + key:
 
 const receiptPrefix = "kept-"
 
-var (
-	recordName  = regexp.MustCompile(`^(` + receiptPrefix + `)?[0-9a-f]{64}\.json$`)
-	requestName = regexp.MustCompile(`^asked-([0-9]{1,12})-[A-Z2-7]+$`)
-)
+var recordName = regexp.MustCompile(`^(` + receiptPrefix + `)?[0-9a-f]{64}\.json$`)
 
 // Records is what the store has on record of one envelope, apart from its folder.
 type Records struct {
@@ -39,10 +33,10 @@ type Records struct {
 	// Receipts say what the archive kept. They are JSON.
 	Receipts [][]byte
 
-	layout   Layout
-	id       string
-	names    []string // of the statements and receipts, damaged ones too
-	requests map[string]time.Time
+	layout Layout
+	id     string
+	names  []string // of the statements and receipts, damaged ones too
+	notes  []note
 }
 
 func recordsFolder(id string) string { return state + "/hashes/" + id }
@@ -76,13 +70,12 @@ func (l Layout) Records(ctx context.Context, id string) (*Records, error) {
 func (l Layout) listRecords(ctx context.Context, id string) (*Records, error) {
 	names, err := l.store.list(ctx, recordsFolder(id), 1)
 	slices.Sort(names)
-	r := &Records{Vouched: map[string][]string{}, Unknown: map[string][]string{}, layout: l, id: id, requests: map[string]time.Time{}}
+	r := &Records{Vouched: map[string][]string{}, Unknown: map[string][]string{}, layout: l, id: id}
 	for _, name := range names {
 		if recordName.MatchString(name) {
 			r.names = append(r.names, name)
-		} else if match := requestName.FindStringSubmatch(name); match != nil {
-			seconds, _ := strconv.ParseInt(match[1], 10, 64) // the pattern admits only what fits
-			r.requests[name] = time.Unix(seconds, 0)
+		} else if n, ok := parseNote(name); ok {
+			r.notes = append(r.notes, n)
 		}
 	}
 	return r, err
@@ -137,31 +130,4 @@ func (l Layout) removeReceipts(ctx context.Context, id string) error {
 func (r *Records) Outdated(ctx context.Context) (bool, error) {
 	latest, err := r.layout.listRecords(ctx, r.id)
 	return slices.ContainsFunc(latest.names, func(name string) bool { return !slices.Contains(r.names, name) }), err
-}
-
-// RequestWindow is how long a request for the evidence files stays on record.
-const RequestWindow = 24 * time.Hour
-
-// Requests returns how often the evidence files were asked for within some time of now.
-func (r *Records) Requests(now time.Time, within time.Duration) (n int) {
-	for _, at := range r.requests {
-		if now.Sub(at).Abs() < within {
-			n++
-		}
-	}
-	return n
-}
-
-// AddRequest records that the evidence files are about to be asked for. The file is not
-// empty, so that a full disk refuses it.
-func (r *Records) AddRequest(ctx context.Context, now time.Time) error {
-	for name, at := range r.requests {
-		if now.Sub(at) >= RequestWindow {
-			if err := r.layout.store.delete(ctx, recordsFolder(r.id)+"/"+name); err != nil {
-				return err
-			}
-		}
-	}
-	name := fmt.Sprintf("%s/asked-%d-%s", recordsFolder(r.id), now.Unix(), rand.Text())
-	return r.layout.write(ctx, name, []byte(now.UTC().Format(time.RFC3339)+"\n"))
 }

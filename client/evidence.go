@@ -1,0 +1,82 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+)
+
+// EvidenceDownload describes the two files of [Client.DownloadEvidence].
+type EvidenceDownload struct {
+	Certificate, AuditTrail Download
+}
+
+// DownloadEvidence fetches an envelope's evidence certificate and its audit trail, and
+// writes each only once it has bb-sign's hash. A nil writer skips its file. If only the
+// audit trail fails, the result describes the certificate.
+//
+// Asking for the links adds an event to the envelope's audit trail, so one call gets
+// both files, and a damaged download is repeated from the same link.
+// Unless the certificate is ISSUED, the error is [ErrNotReady].
+func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certificate, auditTrail io.Writer) (EvidenceDownload, error) {
+	const op = "DownloadEvidence"
+	if certificate == nil && auditTrail == nil {
+		return EvidenceDownload{}, failed(op, fmt.Errorf("%w: both writers are nil", ErrInvalidArgument))
+	}
+	var links *EvidenceLinks
+	var newUntil time.Time
+	download := func(w io.Writer, choose func() link) (Download, error) {
+		if w == nil {
+			return Download{}, nil
+		}
+		return c.downloadChecked(ctx, op, w, func(fresh bool) (_ link, err error) {
+			if fresh || links == nil {
+				if links, err = c.GetEvidenceLinks(ctx, envelopeID); err != nil {
+					return link{}, err
+				}
+				newUntil = time.Now().Add(time.Minute) // of the five that links last
+			}
+			if choose().sha256 == "" {
+				return link{}, errors.New("the evidence links came without their hashes")
+			}
+			return choose(), nil
+		})
+	}
+	pdf, err := download(certificate, func() link { return link{links.DownloadURL, links.SHA256, newUntil} })
+	if err != nil {
+		return EvidenceDownload{}, err
+	}
+	trail, err := download(auditTrail, func() link { return link{links.AuditTrailURL, links.AuditTrailSHA256, newUntil} })
+	return EvidenceDownload{pdf, trail}, err
+}
+
+// downloadChecked holds a file in memory until it has the right hash, and tries three times.
+func (c *Client) downloadChecked(ctx context.Context, op string, w io.Writer, getLink func(fresh bool) (link, error)) (got Download, err error) {
+	var file evidenceBuffer
+	for range 3 {
+		file.Reset()
+		if got, err = c.download(ctx, op, &file, getLink); !errors.Is(err, ErrHashMismatch) {
+			break
+		}
+	}
+	if err != nil {
+		return Download{}, err
+	}
+	if _, err := file.WriteTo(w); err != nil {
+		return Download{}, failed(op, fmt.Errorf("%w: %w", errWriting, err))
+	}
+	return got, nil
+}
+
+// An evidenceBuffer refuses to grow past the largest file that bb-sign takes.
+type evidenceBuffer struct{ bytes.Buffer }
+
+func (b *evidenceBuffer) Write(p []byte) (int, error) {
+	if b.Len()+len(p) > MaxFileBytes {
+		return 0, fmt.Errorf("an evidence file may have %d MiB at most", MaxFileBytes>>20)
+	}
+	return b.Buffer.Write(p)
+}
