@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/watchdog"
 )
 
 // call carries out r and gives the body of the 2xx answer to decode.
@@ -81,10 +83,10 @@ func (c *Client) attemptWithToken(ctx context.Context, r *request) (t *token, er
 
 // attempt sends r once. Its error is marked retryable or in doubt, or is final.
 func (c *Client) attempt(ctx context.Context, r *request, t *token) (err error) {
-	ctx, dog := watch(ctx, c.stallTimeout)
-	defer dog.stop()
+	ctx, dog := watchdog.Watch(ctx, c.stallTimeout)
+	defer dog.Stop()
 	var conn connection
-	req, err := r.build(conn.trace(ctx, r.writes, dog.cancel), c.baseURL)
+	req, err := r.build(conn.trace(ctx, r.writes, dog.Cancel), c.baseURL)
 	if err != nil {
 		return err
 	}
@@ -103,14 +105,14 @@ func (c *Client) attempt(ctx context.Context, r *request, t *token) (err error) 
 	resp, err := c.api.Do(req)
 	if err != nil {
 		neverConnected := conn.neverMade(err)
-		err = hidden.hideIn(dog.explain(err))
+		err = hidden.hideIn(dog.Explain(err))
 		if !neverConnected && r.upload != nil && r.upload.abort() {
 			return retryUnlessPermanent(fmt.Errorf("%w: %w", errUploadCut, err))
 		}
 		return r.lost(err, neverConnected)
 	}
 	defer resp.Body.Close()
-	dog.feed()
+	dog.Feed(1)
 	if resp.StatusCode/100 != 2 {
 		return r.refused(readAPIError(resp, hidden))
 	}
@@ -120,7 +122,7 @@ func (c *Client) attempt(ctx context.Context, r *request, t *token) (err error) 
 	case errors.Is(err, errReplyTooLarge):
 		return r.inDoubt(err)
 	case err != nil:
-		return r.lost(hidden.hideIn(dog.explain(err)), false)
+		return r.lost(hidden.hideIn(dog.Explain(err)), false)
 	}
 	return nil
 }

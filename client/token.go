@@ -12,6 +12,8 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 	"golang.org/x/sync/singleflight"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/watchdog"
 )
 
 // renewEarly is how long before its expiry a token is replaced.
@@ -120,8 +122,8 @@ func (tc *tokenCache) renew(ctx context.Context) (_ *token, err error) {
 			done(http.StatusOK, nil)
 		}
 	}()
-	ctx, dog := watch(ctx, tc.timeout)
-	defer dog.stop()
+	ctx, dog := watchdog.Watch(ctx, tc.timeout)
+	defer dog.Stop()
 	fetched, err := await(ctx, func() (*oauth2.Token, error) { return tc.fetch(ctx) })
 	switch {
 	case err != nil && ctx.Err() != nil:

@@ -15,6 +15,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/watchdog"
 )
 
 var (
@@ -48,8 +50,8 @@ func versionOf(resp *http.Response) string {
 // attempt asks for what has not been written yet. It returns nil when the file is whole.
 func (t *transfer) attempt(ctx context.Context, link string) error {
 	t.status = 0
-	ctx, dog := watch(ctx, t.c.stallTimeout)
-	defer dog.stop()
+	ctx, dog := watchdog.Watch(ctx, t.c.stallTimeout)
+	defer dog.Stop()
 	req, err := t.request(ctx, link)
 	if err != nil {
 		return err
@@ -57,10 +59,10 @@ func (t *transfer) attempt(ctx context.Context, link string) error {
 	hidden := secrets{req.URL.RawQuery}
 	resp, err := t.c.storage.Do(req)
 	if err != nil {
-		return retryUnlessPermanent(hidden.hideIn(dog.explain(err)))
+		return retryUnlessPermanent(hidden.hideIn(dog.Explain(err)))
 	}
 	defer resp.Body.Close()
-	body := bufio.NewReaderSize(&networkReader{Reader: watchedReader{resp.Body, dog}, hidden: hidden}, 64<<10)
+	body := bufio.NewReaderSize(&networkReader{Reader: dog.Reader(resp.Body), hidden: hidden}, 64<<10)
 
 	t.status = resp.StatusCode
 	resuming := t.size > 0

@@ -15,6 +15,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/watchdog"
 )
 
 const (
@@ -82,8 +84,8 @@ func (c *Client) setFile(ctx context.Context, r *request, u *upload) {
 		r.refuse("the file's reader is nil")
 	}
 	if r.err == nil {
-		ctx, dog := watch(ctx, c.stallTimeout)
-		defer dog.stop()
+		ctx, dog := watchdog.Watch(ctx, c.stallTimeout)
+		defer dog.Stop()
 		r.upload, r.err = u, u.measure(ctx)
 	}
 }
@@ -136,7 +138,7 @@ func (u *upload) rewind() error {
 
 // start gives req its body. The source is read through a pipe, because net/http
 // would wait for a stuck reader beyond the end of the context.
-func (u *upload) start(req *http.Request, dog *watchdog) error {
+func (u *upload) start(req *http.Request, dog *watchdog.Dog) error {
 	req.Header.Set("Content-Type", u.contentType)
 	req.Header.Set("Expect", "100-continue") // a refusal then comes whole, not as a broken pipe
 	req.ContentLength = unknownSize
@@ -160,7 +162,7 @@ func (u *upload) start(req *http.Request, dog *watchdog) error {
 
 // writeTo returns only the source's failures. A write fails when the attempt is
 // over, which has an error of its own.
-func (u *upload) writeTo(w io.Writer, dog *watchdog) error {
+func (u *upload) writeTo(w io.Writer, dog *watchdog.Dog) error {
 	send := func(p []byte) bool {
 		_, err := w.Write(p)
 		return err == nil
@@ -183,7 +185,9 @@ func (u *upload) writeTo(w io.Writer, dog *watchdog) error {
 			if !send(buf[:n]) {
 				return nil
 			}
-			dog.feedAfterSending(sent)
+			// The last few megabytes may still be draining out of buffers on the way, unseen.
+			const mostBuffered, drainedPerLimit = 4 << 20, 512 << 10
+			dog.Feed(1 + min(sent, mostBuffered)/drainedPerLimit)
 		}
 		switch {
 		case err == io.EOF && sent < u.size:

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/watchdog"
 )
 
 // limited is a store whose calls end, so that one request that is never answered cannot stop
@@ -23,20 +26,18 @@ const (
 	longestList = 15
 )
 
-var errNoAnswer = errors.New("the store did not answer in time")
-
-// explain names the limit in an error that it caused.
-func explain(ctx context.Context, err error) error {
-	if err != nil && errors.Is(context.Cause(ctx), errNoAnswer) {
-		return fmt.Errorf("%w: %w", errNoAnswer, err)
-	}
-	return err
+func (s limited) within(ctx context.Context, patiences int64, call func(context.Context) error) error {
+	ctx, dog := watchdog.Watch(ctx, time.Duration(patiences)*s.patience)
+	defer dog.Stop()
+	return blameStore(dog.Explain(call(ctx)))
 }
 
-func (s limited) within(ctx context.Context, patiences int64, call func(context.Context) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(patiences)*s.patience, errNoAnswer)
-	defer cancel()
-	return explain(ctx, call(ctx))
+// blameStore tells a store that has stalled from a download that has.
+func blameStore(err error) error {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return fmt.Errorf("the store did not answer in time: %w", err)
+	}
+	return err
 }
 
 // put stores content from its start.
@@ -66,35 +67,27 @@ func (s limited) list(ctx context.Context, folder string, patiences int64) (name
 
 // open limits the wait for the file and for each Read, but not the caller's time between those.
 func (s limited) open(ctx context.Context, name string) (io.ReadCloser, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(s.patience, func() { cancel(errNoAnswer) })
-	defer timer.Stop()
+	ctx, dog := watchdog.Watch(ctx, s.patience)
 	file, err := s.store.Open(ctx, name)
 	if err != nil {
-		defer cancel(nil)
-		return nil, explain(ctx, err)
+		defer dog.Stop()
+		return nil, blameStore(dog.Explain(err))
 	}
-	read := func(p []byte) (int, error) {
-		timer.Reset(s.patience)
-		defer timer.Stop()
-		n, err := file.Read(p)
-		if errors.Is(err, io.EOF) {
-			return n, err
-		}
-		return n, explain(ctx, err)
-	}
-	return limitedFile{read, file, cancel}, nil
+	return limitedFile{dog.Reader(file), file, dog}, nil
 }
 
 type limitedFile struct {
-	read   func([]byte) (int, error)
-	file   io.Closer
-	cancel context.CancelCauseFunc
+	watched io.Reader
+	file    io.Closer
+	dog     *watchdog.Dog
 }
 
-func (f limitedFile) Read(p []byte) (int, error) { return f.read(p) }
+func (f limitedFile) Read(p []byte) (int, error) {
+	n, err := f.watched.Read(p)
+	return n, blameStore(err)
+}
 
 func (f limitedFile) Close() error {
-	defer f.cancel(nil)
+	defer f.dog.Stop()
 	return f.file.Close()
 }
