@@ -35,7 +35,7 @@ generate: ## Generate code from the contract
 	cd e2e && go generate ./...
 
 generate-check: generate ## Fail if generation changes anything
-	@test -z "$$(git status --porcelain -- '*.gen.*' | tee /dev/stderr)"
+	@changed=$$(git status --porcelain -- '*.gen.*') && echo "$$changed" && test -z "$$changed"
 
 bench: ## Time the receiver against its peers
 	for cores in 1 2; do GOMAXPROCS=$$cores go -C e2e test -run '^$$' -bench . -benchtime 31x ./speed || exit; done
