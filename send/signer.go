@@ -14,6 +14,8 @@ import (
 	"golang.org/x/net/idna"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 var (
@@ -44,10 +46,10 @@ var (
 // ParseSigner reads a name and an address as people type them or copy them from a mail
 // program, such as "Ruiz, Ana <ana@example.com>".
 func ParseSigner(text string) (Signer, error) {
-	text = strings.TrimRight(trim(text), ";, ")
+	text = strings.TrimRight(setting.TrimCopied(text), ";, ")
 	for _, form := range mailboxForms {
 		m := form.FindStringSubmatch(text)
-		if m == nil || trim(m[form.SubexpIndex("name")]) == "" {
+		if m == nil || setting.TrimCopied(m[form.SubexpIndex("name")]) == "" {
 			continue
 		}
 		email, err := tidyAddress(m[form.SubexpIndex("email")])
@@ -73,7 +75,7 @@ func tidyName(typed string) (string, error) {
 		return "", err
 	}
 	for {
-		name = strings.Join(strings.Fields(trim(name)), " ")
+		name = strings.Join(strings.Fields(setting.TrimCopied(name)), " ")
 		if allQuoted.MatchString(name) {
 			name = escaped.ReplaceAllString(doubleQuoted.ReplaceAllString(name, "$1"), "$1")
 		} else if m := otherQuoted.FindStringSubmatch(name); m != nil {

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 // oddSpace is a tab, a line break or a no-break space.
@@ -18,7 +20,7 @@ var oddSpace = regexp.MustCompile(` *[\t\r\n\v\x{2028}\x{2029}]\s*|\x{a0}`)
 // tidyLine returns text as one line, with its accents composed, so that the same words
 // from two keyboards are the same bytes.
 func tidyLine(typed string) (string, error) {
-	text := norm.NFC.String(trim(oddSpace.ReplaceAllString(typed, " ")))
+	text := norm.NFC.String(setting.TrimCopied(oddSpace.ReplaceAllString(typed, " ")))
 	switch {
 	case text == "":
 		return "", errors.New("it is empty")
@@ -26,11 +28,6 @@ func tidyLine(typed string) (string, error) {
 		return text, errors.New("it has a control character")
 	}
 	return text, checkEncoding(text)
-}
-
-// trim also drops the zero-width spaces that copying brings along.
-func trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
 }
 
 func checkEncoding(text string) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -35,5 +36,11 @@ func Tidy(value string) (string, error) {
 
 // Trim drops only a byte order mark and white space.
 func Trim(value string) string { return strings.TrimSpace(strings.TrimPrefix(value, "\ufeff")) }
+
+// TrimCopied is for text, such as a name or a spreadsheet's cell. With the white space around
+// it, it drops the zero-width spaces that copying brings along.
+func TrimCopied(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
+}
 
 func isQuote(r rune) bool { return strings.ContainsRune("\"'`“”‘’", r) }

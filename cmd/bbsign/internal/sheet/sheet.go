@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
-	"unicode"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/setting"
 )
 
 // The limits of a table. Empty rows do not count.
@@ -70,7 +70,7 @@ type builder struct {
 
 func (b *builder) add(number int, cells []Cell) error {
 	for i := range cells {
-		cells[i].Text = strings.TrimFunc(cells[i].Text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
+		cells[i].Text = setting.TrimCopied(cells[i].Text)
 	}
 	for len(cells) > 0 && cells[len(cells)-1].Text == "" {
 		cells = cells[:len(cells)-1]
