@@ -68,7 +68,8 @@ func (a *Archive) Save(ctx context.Context, envelopeID string) (*Manifest, error
 	if a.client == nil {
 		return nil, errNoClient
 	}
-	envelope, err := a.client.GetEnvelope(ctx, id)
+	j, err := a.read(ctx, job{id: id, byHand: true})
+	envelope := j.envelope
 	if err == nil && envelope.Status != events.EnvelopeStatusCompleted {
 		_, err = a.layout.SetOnce(ctx, layout.Known, id)
 	}
@@ -84,7 +85,6 @@ func (a *Archive) Save(ctx context.Context, envelopeID string) (*Manifest, error
 		return nil, fmt.Errorf("archive: envelope %s is %s, so it has no signed documents", id, envelope.Status)
 	}
 
-	j := job{id: id, envelope: envelope, byHand: true}
 	out := a.visit(ctx, j)
 	if a.verifyQuota != nil && weigh(out.manifest).Unconfirmed > 0 {
 		verified := a.verify(ctx, ctx, j, out.finished)

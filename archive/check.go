@@ -23,7 +23,7 @@ func (a *Archive) Check(ctx context.Context) (Report, error) {
 	})
 }
 
-var errUnreadable = errors.New("what bb-sign says of the envelope cannot be decoded, so its files are not kept: see Sync's report for the field, and if that is a label, edit it in bb-sign's web app")
+var errUnreadable = errors.New("what bb-sign says of the envelope cannot be decoded, so the archive's record of it is not whole: Sync's report names the field")
 
 // forEachCompleted works on each envelope that the store knows to have completed, also if its
 // folder is gone. It reports those that may have completed, but that Sync could not read.
@@ -38,7 +38,7 @@ func (a *Archive) forEachCompleted(ctx context.Context, work func(id string) Rep
 	report := a.forEach(ctx, marks.With(layout.Folders, layout.Completed, layout.Stored), a.progress, work)
 	for _, id := range marks.With(layout.Unreadable) {
 		if !marks.Has(id, layout.Stored, layout.Unsigned) {
-			report.add(Report{Envelopes: 1, Problems: []Problem{{id, "", ReasonFailed, errUnreadable}}})
+			report.add(Report{Envelopes: 1, Problems: []Problem{{id, "", ReasonUnreadable, errUnreadable}}})
 		}
 	}
 	report.tidy()

@@ -17,13 +17,16 @@ type conclusion struct {
 }
 
 // conclude decides on each file again, in the light of its transfer, and writes nothing.
-func conclude(h *holdings, o offer, results map[*entry]result, envelope *client.Envelope) conclusion {
-	summary, head := summarize(h.id, envelope), h.chainHead
+func conclude(j job, h *holdings, o offer, results map[*entry]result) conclusion {
+	summary, head := summarize(h.id, j.envelope), h.chainHead
+	if j.unread != nil && h.hasSummary() { // the stored one may have the fields that this lacks
+		summary = h.summary()
+	}
 	if given := o.certificate.ChainHead; given != nil {
 		head = ChainHead{given.Seq, given.Hash}
 	}
 	c := conclusion{receipt: receipt{Envelope: summary, AuditChainHead: head}}
-	c.manifest, c.finished = &Manifest{FormatVersion: formatVersion, Envelope: summary, Files: []File{}, AuditChainHead: head}, true
+	c.manifest, c.finished = &Manifest{FormatVersion: formatVersion, Envelope: summary, Files: []File{}, AuditChainHead: head}, j.unread == nil
 
 	for _, e := range h.all() {
 		f, result := e.facts, results[e]
@@ -44,7 +47,7 @@ func conclude(h *holdings, o offer, results map[*entry]result, envelope *client.
 		}
 		c.noteFile(d, doc)
 	}
-	if len(h.signed()) < documentCount(envelope) {
+	if len(h.signed()) < documentCount(j.envelope) {
 		c.manifest.Gaps, c.finished = append(c.manifest.Gaps, Gap{Item{Kind: KindSigned}, reasonFor(o.documentsErr)}), false
 		c.problems.add(h.id, "", o.documentsErr)
 	}

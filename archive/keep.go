@@ -19,7 +19,7 @@ var errOvertaken = errors.New("other processes keep changing the envelope's reco
 // With no lock between processes, one may overwrite the manifest of another that knew
 // more. So a manifest is derived from the files and the records, and is derived again if
 // someone has added a record meanwhile.
-func (a *Archive) keep(ctx context.Context, j job, envelope *client.Envelope) (out outcome) {
+func (a *Archive) keep(ctx context.Context, j job) (out outcome) {
 	release, err := a.saving.acquire(ctx, j.id)
 	if err != nil {
 		out.problems.add(j.id, "", err)
@@ -28,7 +28,7 @@ func (a *Archive) keep(ctx context.Context, j job, envelope *client.Envelope) (o
 	defer release()
 	for range maxPasses {
 		earlier := out
-		out, err = a.pass(ctx, j, envelope)
+		out, err = a.pass(ctx, j)
 		out.fetched, out.missed, out.repaired = earlier.fetched+out.fetched, earlier.missed || out.missed, append(earlier.repaired, out.repaired...)
 		if !errors.Is(err, errOvertaken) {
 			break
@@ -40,8 +40,8 @@ func (a *Archive) keep(ctx context.Context, j job, envelope *client.Envelope) (o
 }
 
 // pass observes, decides and acts, once.
-func (a *Archive) pass(ctx context.Context, j job, envelope *client.Envelope) (outcome, error) {
-	h, o, err := a.observe(ctx, j.id, envelope)
+func (a *Archive) pass(ctx context.Context, j job) (outcome, error) {
+	h, o, err := a.observe(ctx, j.id, j.envelope)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -49,7 +49,7 @@ func (a *Archive) pass(ctx context.Context, j job, envelope *client.Envelope) (o
 	missed := h.records.Empty() && h.folder.Empty() && reasonFor(o.evidenceErr) != ReasonCertificatePending
 
 	results := transfers{client: a.client, holdings: h, offer: o, now: a.now(), insist: j.byHand}.run(ctx)
-	c := conclude(h, o, results, envelope)
+	c := conclude(j, h, o, results)
 	if err := c.write(ctx, h); err != nil {
 		return outcome{fetched: c.fetched, problems: c.problems}, err
 	}

@@ -38,6 +38,9 @@ const (
 	ReasonArchived Reason = "archived"
 	// ReasonSealFailed: bb-sign could not make the signed copy. Ask its support.
 	ReasonSealFailed Reason = "seal-failed"
+	// ReasonUnreadable: a field of the envelope cannot be decoded. Its files are stored if
+	// it has completed, but the manifest lacks the field, and no callback is called for it.
+	ReasonUnreadable Reason = "unreadable"
 	// ReasonNotPermitted: the credential needs the auditor role or above.
 	ReasonNotPermitted Reason = "not-permitted"
 	// ReasonNotFound: the envelope does not exist, or the credential may not read it.

@@ -170,19 +170,34 @@ func TestAnEnvelopeThatCannotBeReadIsReportedByID(t *testing.T) {
 	w.complete()
 
 	broken.Store(true)
-	report := w.sync()
-	assert.Equal(t, 6, report.Files)
-	require.Len(t, report.Problems, 1)
+	var closed ledger
+	report := w.sync(closed.option())
+	assert.Equal(t, 9, report.Files, "its files are stored all the same")
+	assert.NotContains(t, closed.statuses, bad, "no callback gets half an envelope")
+	require.Equal(t, []string{": unreadable"}, named(report.Problems))
 	assert.Equal(t, bad, report.Problems[0].EnvelopeID)
 	checked, err := w.archive().Check(t.Context())
 	require.NoError(t, err)
 	require.ErrorContains(t, checked.Err(), bad)
-	assert.Contains(t, w.all(archive.Filter{})[2], bad, "nor does a list look whole without it")
+	assert.Contains(t, w.all(archive.Filter{})[3], bad, "a filter could miss it, so a list names it")
 
 	broken.Store(false)
 	w.Advance(40 * day)
-	assert.Equal(t, 3, w.sync().Files, "it is remembered after it has left the list")
+	assert.Zero(t, w.sync(closed.option()).Files)
+	assert.Equal(t, "odd", w.manifest(bad).Envelope.Title, "it is remembered after it has left the list")
+	assert.Len(t, closed.statuses[bad], 1)
 	assert.Empty(t, w.check())
+
+	broken.Store(true)
+	whole := w.contents()
+	w.remove(bad, archive.CertificateName)
+	_, err = w.archive().Save(t.Context(), bad)
+	require.NoError(t, err)
+	assert.Equal(t, whole, w.contents(), "a repair keeps the fields that were once read")
+
+	byEvent := w.elsewhere()
+	require.NoError(t, byEvent.archive().Dispatch(t.Context(), w.completion(bad)), "a retry would not help")
+	assert.True(t, byEvent.manifest(bad).Complete())
 }
 
 func TestMissedCountsEachEnvelopeThatClosedWithNoEvent(t *testing.T) {

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -16,6 +17,8 @@ import (
 type job struct {
 	id       string
 	envelope *client.Envelope // nil if it has yet to be asked for
+	// unread says why envelope lacks some fields, if it does.
+	unread error
 	// closedAs is the final status that an event gave, if one did.
 	closedAs events.EnvelopeStatus
 	// onlyIfOpen leaves a closed envelope to its own event, which brings the hashes.
@@ -42,6 +45,7 @@ type outcome struct {
 	fetched  int  // files
 	finished bool // it completed, and bb-sign has nothing more to give
 	missed   bool // it closed, and no event had said so
+	partial  bool // some of its fields could not be read
 	unmarked bool // it is unfinished, and the store could not be made to remember that
 	problems problems
 	repaired problems
@@ -69,7 +73,7 @@ func (a *Archive) visit(ctx context.Context, j job) (out outcome) {
 		out.problems.add(j.id, "", err)
 	}
 	switch {
-	case envelope == nil, j.byHand:
+	case envelope == nil, out.partial, j.byHand:
 	case out.open() && j.closedAs != "":
 		out.problems.add(j.id, "", errStillOpen)
 	case out.open():
@@ -80,27 +84,41 @@ func (a *Archive) visit(ctx context.Context, j job) (out outcome) {
 	return out
 }
 
+// read asks for a job's envelope. A completed one is taken even if a field, such as a label,
+// cannot be decoded, since that must not cost it its files.
+func (a *Archive) read(ctx context.Context, j job) (_ job, err error) {
+	j.envelope, err = a.client.GetEnvelope(ctx, j.id)
+	if e, ok := errors.AsType[*client.UnreadableError](err); ok {
+		err = because{ReasonUnreadable, err}
+		if e.Partial.Status = cmp.Or(e.Partial.Status, j.closedAs); e.Partial.Status == events.EnvelopeStatusCompleted {
+			j.envelope, j.unread, err = e.Partial, err, nil
+		}
+	}
+	return j, err
+}
+
 // store reads the envelope, and stores what a closed one has.
-func (a *Archive) store(ctx context.Context, j job) (envelope *client.Envelope, out outcome) {
+func (a *Archive) store(ctx context.Context, j job) (_ *client.Envelope, out outcome) {
 	ctx, cancel := j.limit(ctx)
 	defer cancel()
 	var err error
-	if envelope = j.envelope; envelope == nil {
-		if envelope, err = a.client.GetEnvelope(ctx, j.id); err != nil {
+	if j.envelope == nil {
+		if j, err = a.read(ctx, j); err != nil {
 			out.problems.add(j.id, "", err)
 			return nil, out
 		}
 	}
 	switch {
-	case !envelope.Status.Final(), j.onlyIfOpen:
-	case envelope.Status == events.EnvelopeStatusCompleted:
-		out = a.keep(ctx, j, envelope)
+	case !j.envelope.Status.Final(), j.onlyIfOpen:
+	case j.envelope.Status == events.EnvelopeStatusCompleted:
+		out = a.keep(ctx, j)
 	case j.closedAs == "":
 		out.missed, err = a.layout.SetOnce(ctx, layout.Unsigned, j.id)
 		out.problems.add(j.id, "", err)
 	}
-	out.status = envelope.Status
-	return envelope, out
+	out.status, out.partial = j.envelope.Status, j.unread != nil
+	out.problems.add(j.id, "", j.unread)
+	return j.envelope, out
 }
 
 // reopen makes Sync come back to a completed envelope.

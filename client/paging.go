@@ -42,7 +42,7 @@ func (c *Client) AllEnvelopes(ctx context.Context, params ListEnvelopesParams) i
 			unreadable = append(unreadable, page.Unreadable...)
 		}
 		for _, fault := range unreadable {
-			wanted := fault.CreatedAt.IsZero() || within(fault.CreatedAt)
+			wanted := fault.Partial.CreatedAt.IsZero() || within(fault.Partial.CreatedAt)
 			if wanted && !yield(Envelope{ID: fault.ID}, failed("AllEnvelopes", fault)) {
 				return
 			}
@@ -77,7 +77,7 @@ func (c *Client) pagesBetween(ctx context.Context, params ListEnvelopesParams, f
 			pages, err = cur.next(ctx)
 			for _, page := range pages {
 				page.Content = slices.DeleteFunc(page.Content, func(e Envelope) bool { return isRepeat(e.ID) })
-				page.Unreadable = slices.DeleteFunc(page.Unreadable, func(e *UnreadableError) bool { return isRepeat(cmp.Or(e.ID, e.CreatedAt.String())) })
+				page.Unreadable = slices.DeleteFunc(page.Unreadable, func(e *UnreadableError) bool { return isRepeat(cmp.Or(e.ID, e.Partial.CreatedAt.String())) })
 				if !yield(page.EnvelopePage, nil) {
 					return
 				}

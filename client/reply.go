@@ -23,7 +23,17 @@ type decodable[T any] interface {
 // fetch calls an operation that returns an object.
 func fetch[T any, P decodable[T]](ctx context.Context, c *Client, r *request) (*T, error) {
 	var result T
-	if err := c.callAndDecode(ctx, r, P(&result).decode); err != nil {
+	err := c.callAndDecode(ctx, r, func(d *jsonx.Decoder) error {
+		fault := P(&result).decode(d)
+		if fault == nil {
+			return nil
+		}
+		if e, ok := any(&result).(*Envelope); ok && e.ID != "" {
+			return e.unreadable(fault)
+		}
+		return fault
+	})
+	if err != nil {
 		return nil, err
 	}
 	return &result, nil
@@ -32,12 +42,14 @@ func fetch[T any, P decodable[T]](ctx context.Context, c *Client, r *request) (*
 // fetchList calls an operation that returns an array.
 func fetchList[T any, P decodable[T]](ctx context.Context, c *Client, r *request) ([]T, error) {
 	var result []T
-	err := c.callAndDecode(ctx, r, func(d *jsonx.Decoder) *jsonx.Error {
-		fault := jsonx.List(&result, d, func(item *T, d *jsonx.Decoder) *jsonx.Error { return P(item).decode(d) })
-		if fault == nil && result == nil {
+	err := c.callAndDecode(ctx, r, func(d *jsonx.Decoder) error {
+		if fault := jsonx.List(&result, d, func(item *T, d *jsonx.Decoder) *jsonx.Error { return P(item).decode(d) }); fault != nil {
+			return fault
+		}
+		if result == nil {
 			return &jsonx.Error{Problem: "is not an array"}
 		}
-		return fault
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -45,7 +57,7 @@ func fetchList[T any, P decodable[T]](ctx context.Context, c *Client, r *request
 	return result, nil
 }
 
-func (c *Client) callAndDecode(ctx context.Context, r *request, decode func(*jsonx.Decoder) *jsonx.Error) error {
+func (c *Client) callAndDecode(ctx context.Context, r *request, decode func(*jsonx.Decoder) error) error {
 	return c.call(ctx, r, func(body []byte) error {
 		d := jsonx.NewDecoder(body)
 		fault := decode(d)
@@ -77,7 +89,7 @@ func (p *EnvelopePage) decodeItems(d *jsonx.Decoder) *jsonx.Error {
 		if fault == nil {
 			return nil
 		}
-		p.Unreadable = append(p.Unreadable, &UnreadableError{ID: e.ID, CreatedAt: e.CreatedAt, Err: fault})
+		p.Unreadable = append(p.Unreadable, e.unreadable(fault))
 		return jsonx.Drop
 	})
 }

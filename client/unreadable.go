@@ -2,16 +2,17 @@ package client
 
 import (
 	"fmt"
-	"time"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/jsonx"
 )
 
-// An UnreadableError reports an envelope in a list that this version cannot read, such
-// as one whose label is a number. The rest of the list is not affected.
+// An UnreadableError reports an envelope that this version cannot read, such as one whose
+// label is a number. In a list, the other envelopes are not affected.
 type UnreadableError struct {
 	// ID is the envelope's id. It is empty if that cannot be read either.
 	ID string
-	// CreatedAt is zero if it cannot be read.
-	CreatedAt time.Time
+	// Partial has the fields that could be read. The others are zero.
+	Partial *Envelope
 	// Err names the field at fault.
 	Err error
 }
@@ -21,3 +22,7 @@ func (e *UnreadableError) Error() string {
 }
 
 func (e *UnreadableError) Unwrap() error { return e.Err }
+
+func (e Envelope) unreadable(fault *jsonx.Error) *UnreadableError {
+	return &UnreadableError{ID: e.ID, Partial: &e, Err: fault}
+}

@@ -100,6 +100,8 @@ func remedy(reason archive.Reason, place string, justFetched bool) string {
 		return "sync asks for the evidence again within a day; to ask now: bbsign archive repair " + place
 	case archive.ReasonNotFound:
 		return "if the credential is right and the envelope is gone: bbsign archive forget " + place + " ID"
+	case archive.ReasonUnreadable:
+		return "if the field is a label, edit it in bb-sign's web app; if not, report the output of: bbsign doctor"
 	case archive.ReasonNotPermitted:
 		return "use a credential with the auditor role or above"
 	case archive.ReasonCertificateFailed:
