@@ -31,16 +31,14 @@ func (d *Decoder) Object(fields []Field, read func(name []byte) (int, *Error)) *
 	}
 	var first *Error
 	var seen uint64
-	members, err := d.jx.ObjIter()
-	d.check(err)
-	for !d.invalid && members.Next() {
+	err := d.jx.ObjBytes(func(_ *jx.Decoder, name []byte) error {
 		mark := len(d.skips)
-		i, fault := read(members.Key())
+		i, fault := read(name)
 		if i == Unknown {
-			i, fault = d.inAnotherCase(fields, members.Key(), read)
+			i, fault = d.inAnotherCase(fields, name, read)
 		}
 		if i == Unknown || fault == errNull {
-			continue
+			return nil
 		}
 		seen |= 1 << i
 		if fault != nil && !fields[i].Required {
@@ -53,8 +51,9 @@ func (d *Decoder) Object(fields []Field, read func(name []byte) (int, *Error)) *
 		if fault != nil && first == nil {
 			first = fault.in(fields[i].Name)
 		}
-	}
-	if d.check(members.Err()); first != nil {
+		return nil
+	})
+	if d.check(err); first != nil {
 		return first
 	}
 	for i := range fields {
@@ -98,12 +97,10 @@ func List[T any](dst *[]T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
 	if list == nil {
 		list = []T{}
 	}
-	items, err := d.jx.ArrIter()
-	d.check(err)
-	for index := 0; !d.invalid && items.Next(); index++ {
-		if first != nil {
-			d.check(d.jx.Skip())
-			continue
+	index := -1
+	err := d.jx.Arr(func(*jx.Decoder) error {
+		if index++; first != nil {
+			return d.jx.Skip()
 		}
 		n, mark := len(list), len(d.skips)
 		if n == cap(list) {
@@ -118,8 +115,9 @@ func List[T any](dst *[]T, d *Decoder, read func(*T, *Decoder) *Error) *Error {
 		if len(d.skips) > mark {
 			d.placeSkips(mark, strconv.Itoa(index))
 		}
-	}
-	if d.check(items.Err()); first == nil {
+		return nil
+	})
+	if d.check(err); first == nil {
 		*dst = list
 	}
 	return first
