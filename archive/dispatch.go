@@ -3,12 +3,12 @@ package archive
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/archive/internal/layout"
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/confirm"
 )
 
 // closesAs has, for each type of event, the final status that it shows the envelope to
@@ -145,11 +145,8 @@ func (n *notice) addHashes(documents []events.WebhookEventDocument, evidence *ev
 	}
 }
 
-var hashPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
-
-// addHash leaves out what is no SHA-256, which would condemn every download.
 func (n *notice) addHash(key, hash string) {
-	if hash = strings.ToLower(hash); key != "" && hashPattern.MatchString(hash) {
+	if hash = confirm.Hash(hash); key != "" && hash != "" {
 		n.hashes[strings.ToLower(key)] = hash
 	}
 }

@@ -3,13 +3,14 @@ package client
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/binary-bridges-co/bb-sign-go/internal/confirm"
 )
 
 // Download describes the bytes that a download wrote.
@@ -116,8 +117,8 @@ func (c *Client) download(ctx context.Context, op string, w io.Writer, getLink f
 	if err != nil {
 		return Download{}, failed(op, err)
 	}
-	want := strings.ToLower(strings.TrimSpace(l.sha256))
-	if sum, err := hex.DecodeString(want); want != "" && (err != nil || len(sum) != sha256.Size) {
+	want := confirm.Hash(l.sha256)
+	if want == "" && strings.TrimSpace(l.sha256) != "" {
 		return Download{}, failed(op, fmt.Errorf("%w: the expected SHA-256 is not 64 hex digits", ErrInvalidArgument))
 	}
 

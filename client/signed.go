@@ -25,8 +25,8 @@ type SignedDocument struct {
 	// unique in its envelope.
 	Filename string
 	// SHA256 is the hash from the event. An event that was raised while the copies were
-	// PREPARING has none, and a download then needs an intact seal, or else a second
-	// download that agrees.
+	// PREPARING has none, and text that is no hash counts as none. A download then needs an
+	// intact seal, or else a second download that agrees.
 	SHA256 string
 
 	from *signedSource
@@ -54,7 +54,7 @@ func (c *Client) SignedDocuments(ctx context.Context, e *events.EnvelopeComplete
 	if err != nil {
 		return nil, err
 	}
-	docs, err := c.pairWithEvent(listed, e)
+	docs, err := c.pairWithEvent(ctx, listed, e)
 	if err != nil {
 		return nil, failed(op, err)
 	}
@@ -76,11 +76,14 @@ func (c *Client) SignedDocuments(ctx context.Context, e *events.EnvelopeComplete
 
 // pairWithEvent follows the event's order, which is the same at each delivery, so that
 // two documents of one name never swap their numbers.
-func (c *Client) pairWithEvent(listed []Document, e *events.EnvelopeCompleted) ([]SignedDocument, error) {
+func (c *Client) pairWithEvent(ctx context.Context, listed []Document, e *events.EnvelopeCompleted) ([]SignedDocument, error) {
 	places, hashes := map[string]int{}, map[string]string{}
 	for i, d := range e.Documents {
 		id := strings.ToLower(d.DocumentID)
-		places[id], hashes[id] = i-len(e.Documents), d.SignedSHA256 // below 0, the place of any that the event lacks
+		places[id], hashes[id] = i-len(e.Documents), confirm.Hash(d.SignedSHA256) // below 0, the place of any that the event lacks
+		if hashes[id] == "" && d.SignedSHA256 != "" {
+			c.logger().WarnContext(ctx, "bb-sign event has a hash that is not a SHA-256, so the file is checked without it", "envelope_id", e.Envelope.ID, "document_id", d.DocumentID)
+		}
 	}
 	slices.SortStableFunc(listed, func(a, b Document) int {
 		return cmp.Compare(places[strings.ToLower(a.ID)], places[strings.ToLower(b.ID)])

@@ -200,3 +200,17 @@ func TestADocumentThatTheEventLacksComesLastWithNoHash(t *testing.T) {
 	require.Len(t, docs, 2)
 	assert.Equal(t, []string{"b.pdf", e.Documents[0].SignedSHA256, "a.pdf", ""}, []string{docs[0].Filename, docs[0].SHA256, docs[1].Filename, docs[1].SHA256})
 }
+
+func TestWhatIsNoHashDoesNotCostTheDocument(t *testing.T) {
+	srv, e := complete(t, bbsigntest.Sample{}, nil)
+	hash := e.Documents[0].SignedSHA256
+	for given, want := range map[string]string{"n/a": "", "sha256:" + hash: "", strings.ToUpper(hash) + "\n": hash} {
+		e.Documents[0].SignedSHA256 = given
+		docs, err := srv.Client().SignedDocuments(t.Context(), e)
+		require.NoError(t, err)
+		assert.Equal(t, want, docs[0].SHA256)
+		path, err := docs[0].Save(t.Context(), t.TempDir())
+		require.NoError(t, err)
+		assert.Equal(t, hash, hashOf(contentOf(t, path)))
+	}
+}
