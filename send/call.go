@@ -87,7 +87,7 @@ func (c *call) recorded(ctx context.Context, r record) (*client.Envelope, error)
 		err = fmt.Errorf("the ledger has it for this key, but this credential cannot see it: %w", err)
 	}
 	if err == nil && c.order != nil {
-		err = c.order.checkDraft(e)
+		err = c.order.checkDraft(r, e)
 	}
 	if err != nil {
 		return nil, named(&EnvelopeError{r.Envelope, err})
@@ -150,6 +150,7 @@ func (c *call) upload(ctx context.Context, r record) (err error) {
 func (c *call) create(ctx context.Context, r record, u *uploads) error {
 	began, before := time.Now(), r
 	r.Contract, r.Uploads, r.Uploading, r.Creating = c.order.fingerprint, u, time.Time{}, began.UTC()
+	r.LinkHours = c.order.request.LinkTTLHours
 	if err := r.save(ctx, c.ledger); err != nil {
 		return err
 	}
@@ -172,7 +173,7 @@ func (c *call) create(ctx context.Context, r record, u *uploads) error {
 
 	// This create did nothing, so the key is as free as it was.
 	if r.Creating = (time.Time{}); u != c.fresh && before.inDoubt() {
-		r.Contract, r.Creating = before.Contract, before.Creating
+		r.Contract, r.LinkHours, r.Creating = before.Contract, before.LinkHours, before.Creating
 	}
 	if err := r.save(ctx, c.ledger); err != nil && !errors.Is(err, ErrConflict) {
 		return fmt.Errorf("%w, after: %w", err, c.failure)

@@ -38,6 +38,8 @@ type record struct {
 	Uploading time.Time   `json:"uploading,omitzero"`
 	Contract  fingerprint `json:"contract,omitzero"`
 	Uploads   *uploads    `json:"uploads,omitzero"`
+	// LinkHours is the LinkTTL that the contract gave, which bb-sign does not tell.
+	LinkHours int32 `json:"linkHours,omitzero"`
 	// Creating is when the last create began that bb-sign did not refuse.
 	Creating time.Time `json:"creating,omitzero"`
 	Envelope string    `json:"envelope,omitzero"`

@@ -1,6 +1,7 @@
 package send
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -24,7 +25,7 @@ func checkReuse(r record, o *order) error {
 
 // checkDraft keeps an earlier call's draft from going out without a safeguard that is asked
 // for now. Another expiry is no difference, since callers often count it from the present.
-func (o *order) checkDraft(e *client.Envelope) error {
+func (o *order) checkDraft(r record, e *client.Envelope) error {
 	var lacks []string
 	if o.request.OTPRequired != nil && *o.request.OTPRequired && !e.OTPRequired {
 		lacks = append(lacks, "no one-time code")
@@ -34,6 +35,10 @@ func (o *order) checkDraft(e *client.Envelope) error {
 	}
 	if o.request.ExpiresAt != nil && e.ExpiresAt == nil {
 		lacks = append(lacks, "no expiry")
+	}
+	lastUntilExpiry := r.LinkHours == 0 && e.ExpiresAt != nil
+	if o.request.LinkTTLHours > cmp.Or(r.LinkHours, wholeHours(DefaultLinkTTL)) && !lastUntilExpiry {
+		lacks = append(lacks, "links that end sooner")
 	}
 	if id := o.request.WorkspaceID; id != "" && e.WorkspaceID != "" && !strings.EqualFold(id, e.WorkspaceID) {
 		lacks = append(lacks, "another workspace")

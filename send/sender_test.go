@@ -262,3 +262,29 @@ func TestADraftPastItsExpirySaysWhatToDo(t *testing.T) {
 	_, err = w.sender().Resume(t.Context(), "k")
 	assert.ErrorContains(t, err, "cancel it, and send the contract under a new key")
 }
+
+func TestADraftWhoseLinksEndTooSoonIsNotSent(t *testing.T) {
+	const day = 24 * time.Hour
+	w := newWorld(t)
+	for name, tc := range map[string]struct {
+		drafted, asked time.Duration
+		expires        time.Time
+		refused        bool
+	}{
+		"the default, then longer": {asked: 30 * day, refused: true},
+		"a week, then longer":      {drafted: 7 * day, asked: 8 * day, refused: true},
+		"the same":                 {drafted: 7 * day, asked: 7 * day},
+		"until the expiry":         {asked: 30 * day, expires: time.Now().Add(9 * day)},
+	} {
+		c := lease()
+		c.LinkTTL, c.Expires = tc.drafted, tc.expires
+		_, err := w.sender().Draft(t.Context(), name, c)
+		require.NoError(t, err)
+		c.LinkTTL = tc.asked
+		if _, err = w.sender().Send(t.Context(), name, c); tc.refused {
+			require.ErrorContains(t, err, "a draft with links that end sooner", name)
+		} else {
+			require.NoError(t, err, name)
+		}
+	}
+}
