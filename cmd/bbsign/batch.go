@@ -47,7 +47,7 @@ Paths are relative to the sheet.`, sheet.MaxRows, strings.Replace(columnHelp, ",
 	}
 	cmd.Flags().BoolVarP(&b.yes, "yes", "y", false, "do not ask before billing")
 	cmd.Flags().StringVar(&b.worksheet, "worksheet", "", "the worksheet's `NAME`, if several hold a table")
-	cmd.Flags().BoolVar(&b.again, "again", false, "also send contracts that an earlier sheet sent under other keys")
+	cmd.Flags().BoolVar(&b.again, "again", false, "also send contracts that were sent before under other keys")
 	b.register(cmd)
 	return cmd
 }
@@ -83,7 +83,11 @@ func (b *batch) run(ctx context.Context, cmd *cobra.Command, path string) (err e
 			return err
 		}
 	}
-	if err := b.account.noteKeys(b.with(rowNotSent)); err != nil {
+	digests := map[string][]byte{}
+	for _, r := range b.with(rowNotSent) {
+		digests[r.Key] = r.digest
+	}
+	if err := b.account.noteKeys(digests); err != nil {
 		return err
 	}
 	stopped := sendRows(ctx, b.account.sender, work)

@@ -219,3 +219,41 @@ func TestAGatewaysRefusalOfOneFileDoesNotStopTheBatch(t *testing.T) {
 	s.srv.FailNext("uploadDocument", client.Error{StatusCode: http.StatusRequestEntityTooLarge})
 	assert.Contains(t, s.fails(s.batch(leaseRows(80), "--yes")...), "1 row left")
 }
+
+func TestBatchBillsNoRowAgainWhoseKeyWasRewritten(t *testing.T) {
+	const rest = ",lease.pdf,Luis Peña,luis@example.com\n"
+	for name, rows := range map[string][2]string{
+		"and its title, as a number": {"0042,0042" + rest, "42,42" + rest},
+		"and its title, as a date":   {"0042,March 2027" + rest, "42,Mar-27" + rest},
+		"and its spacing":            {"0042,The\u00a0lease" + strings.Replace(rest, " ", "  ", 1), "42,The lease" + rest},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShell(t)
+			s.ok(s.batch(batchHeader+"\n"+rows[0], "--yes")...)
+			assert.Contains(t, s.fails(s.batch(batchHeader+"\n"+rows[1], "--yes")...), `under the key "0042"`)
+			s.ok(s.batch(batchHeader+"\n43,April 2027"+rest, "--yes")...) // another title is another contract
+			assert.EqualValues(t, 2, s.envelopeStats().Total)
+		})
+	}
+
+	s := newShell(t)
+	sheet := s.batch(batchHeader+"\n42,Lease"+rest, "--yes")
+	s.ok("envelopes", "send", s.path("lease.pdf"), "--title", "Lease", "--signer", "Luis Peña <luis@example.com>", "--key", "0042")
+	assert.Contains(t, s.fails(sheet...), `under the key "0042"`)
+}
+
+func TestBatchBillsNothingIfADraftCannotBeSent(t *testing.T) {
+	s := newShell(t)
+	sheet := s.batch(batchHeader+",otp\na,Lease,lease.pdf,Ana,ana@example.com,yes\nb,Lease,lease.pdf,Eva,eva@example.com,yes\n", "--yes")
+	draft := []string{"envelopes", "send", s.path("lease.pdf"), "--title", "Lease", "--signer", "Ana <ana@example.com>", "--key", "a"}
+	s.ok(append(draft, "--otp=false", "--draft")...)
+	assert.Regexp(t, "row 2, column key: .*no one-time code", s.fails(sheet...))
+	assert.Contains(t, s.fails(append(draft, "--otp", "--dry-run")...), "no one-time code")
+	assert.EqualValues(t, 1, s.envelopeStats().Total)
+}
+
+func TestBatchRefusesARoundedNumberInAnyColumn(t *testing.T) {
+	s := newShell(t, bbsigntest.WithLabelKeys("account"))
+	out := s.fails(s.batch(batchHeader+",label:account\n1E+20,1.5E+17,lease.pdf,Ana,ana@example.com,1.23456789012346E+15\n", "--yes")...)
+	assert.Equal(t, 3, strings.Count(out, "has rounded"), out)
+}

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/events"
 	"github.com/binary-bridges-co/bb-sign-go/send"
 )
 
@@ -22,7 +25,7 @@ func (b *batch) check(ctx context.Context) error {
 		checks.Go(func() error {
 			if ctx.Err() == nil {
 				id, err := withContract(r.order, func(c send.Contract) (string, error) { return b.checkRow(ctx, r, c, keys) })
-				if r.faults = append(r.faults, err); id != "" {
+				if r.faults = append(r.faults, err); id != "" && errors.Join(r.faults...) == nil {
 					return r.lookUp(ctx, b.account.sender)
 				}
 			}
@@ -67,26 +70,43 @@ func (b *batch) checkRow(ctx context.Context, r *batchRow, c send.Contract, keys
 	case err != nil:
 		return "", err
 	case id == "":
-		if r.digest, err = contractDigest(c); err != nil || b.again {
+		if _, r.digest, err = identify(c); err != nil || b.again {
 			return "", err
 		}
-		for _, key := range b.earlier.of(r.digest) {
-			if keys[key] {
-				continue
-			}
-			if id, err := b.account.sender.Check(ctx, key, c); id != "" && err == nil || errors.Is(err, send.ErrPending) {
-				r.fault("key", fmt.Errorf("this contract was sent under the key %q, which a spreadsheet may have rewritten: "+
-					"put that back, or pass --again to bill another envelope", key))
-				break
-			}
-		}
+		r.fault("key", b.checkNewKey(ctx, r.digest, c, keys))
 	}
 	return id, nil
+}
+
+// numberOrDate matches what a spreadsheet makes of a cell, such as 42, 1/4/2027 or Mar-27.
+var numberOrDate = regexp.MustCompile(`^(\PL*\d\PL*(\pL{1,4}\PL*)?|\pL{1,4}\PL*\d\PL*)$`)
+
+// checkNewKey refuses a contract that was sent under a key which the sheet no longer has. A
+// title that is a number or a date may have been rewritten too, so it need not be the same.
+func (b *batch) checkNewKey(ctx context.Context, digest []byte, c send.Contract, inSheet map[string]bool) error {
+	for _, key := range b.earlier.of(digest) {
+		if inSheet[key] {
+			continue
+		}
+		id, err := b.account.sender.Check(ctx, key, c)
+		if id != "" && (err == nil || numberOrDate.MatchString(c.Title)) || errors.Is(err, send.ErrPending) {
+			return fmt.Errorf("this contract was sent under the key %q, which a spreadsheet may have rewritten: "+
+				"put that back, or pass --again to bill another envelope", key)
+		}
+	}
+	return nil
 }
 
 // lookUp notes the state of a row's envelope. It returns only a failure that any row would meet.
 func (r *batchRow) lookUp(ctx context.Context, sender *send.Sender) error {
 	e, err := sender.Find(ctx, r.Key)
+	if err == nil && e.Status == events.EnvelopeStatusDraft {
+		// For an envelope that exists, Draft only checks that it has what the row asks for.
+		e, err = withContract(r.order, func(c send.Contract) (*client.Envelope, error) { return sender.Draft(ctx, r.Key, c) })
+		if errors.Is(err, send.ErrKeyReused) {
+			r.fault("key", err)
+		}
+	}
 	r.conclude(rowSentBefore, e, err)
 	if err == nil || concernsOneRow(err) {
 		return nil

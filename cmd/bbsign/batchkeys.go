@@ -14,9 +14,9 @@ import (
 	"slices"
 )
 
-// earlierKeys are the keys that sheets have given to each contract. A spreadsheet rewrites
-// a key that looks like a number or a date, 007 as 7 or 4-1 as 04-Jan, and the row would
-// be billed again.
+// earlierKeys are the keys that the command has used for the same signers and files. A
+// spreadsheet rewrites a key that looks like a number or a date, 007 as 7 or 4-1 as 04-Jan,
+// and the row would be billed again.
 //
 // A key may be a person's address, so each is encrypted with its contract's digest, and
 // listed under the hash of that digest.
@@ -40,14 +40,14 @@ func (e earlierKeys) of(digest []byte) (keys []string) {
 }
 
 // noteKeys writes one file for a run, before it sends anything.
-func (a *account) noteKeys(rows []*batchRow) error {
-	if len(rows) == 0 {
+func (a *account) noteKeys(digests map[string][]byte) error {
+	if len(digests) == 0 {
 		return nil
 	}
 	keys := earlierKeys{}
-	for _, r := range rows {
-		name, lock := keysEntry(r.digest)
-		keys[name] = append(keys[name], lock.Seal(nil, nil, []byte(r.Key), nil))
+	for key, digest := range digests {
+		name, lock := keysEntry(digest)
+		keys[name] = append(keys[name], lock.Seal(nil, nil, []byte(key), nil))
 	}
 	content, err := json.Marshal(keys)
 	if err != nil {

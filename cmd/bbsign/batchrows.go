@@ -120,6 +120,8 @@ func readRow(source sheet.Row, columns columns, folder string) *batchRow {
 		default:
 			if cells[columns.names[i]] = cell; formulaError.MatchString(cell.Text) {
 				r.fault(columns.names[i], fmt.Errorf("%s is a spreadsheet's error", cell.Text))
+			} else if rounded.MatchString(cell.Text) {
+				r.fault(columns.names[i], fmt.Errorf("%s is a number that the spreadsheet has rounded: format the column as text, and type it again", cell.Text))
 			} else if key, ok := strings.CutPrefix(columns.names[i], labelColumn); ok {
 				r.order.addLabel(r.place(columns.names[i]), key, cell.Text)
 			}
@@ -128,10 +130,7 @@ func readRow(source sheet.Row, columns columns, folder string) *batchRow {
 	for field, column := range map[string]string{"key": "key", "Title": "title", "Files": "file", "Signers": "signer1_name", "Expires": "expires"} {
 		r.order.places[field] = r.place(column)
 	}
-	if r.Key = parseKey(cells["key"].Text); rounded.MatchString(r.Key) {
-		r.fault("key", fmt.Errorf("%s is a number that the spreadsheet has rounded: format the column as text, and type it again", r.Key))
-	}
-	r.workspace, r.order.contract.Title = cells["workspace"].Text, cells["title"].Text
+	r.Key, r.workspace, r.order.contract.Title = parseKey(cells["key"].Text), cells["workspace"].Text, cells["title"].Text
 	r.readFilesAndSigners(cells, columns.highest, folder)
 	r.readOptions(cells)
 	return r

@@ -97,7 +97,13 @@ func (s *sending) run(ctx context.Context, cmd *cobra.Command, paths []string) e
 		return s.send(ctx, cmd, a, o)
 	}
 	if s.key != "" {
-		id, err := withContract(o, func(c send.Contract) (string, error) { return a.sender.Check(ctx, parseKey(s.key), c) })
+		id, err := withContract(o, func(c send.Contract) (string, error) {
+			id, err := a.sender.Check(ctx, parseKey(s.key), c)
+			if id != "" && err == nil {
+				_, err = a.sender.Draft(ctx, parseKey(s.key), c) // which only checks an envelope that exists
+			}
+			return id, err
+		})
 		if err != nil {
 			return err
 		} else if id != "" {
@@ -110,13 +116,17 @@ func (s *sending) run(ctx context.Context, cmd *cobra.Command, paths []string) e
 
 func (s *sending) send(ctx context.Context, cmd *cobra.Command, a *account, o *order) error {
 	key, release := parseKey(s.key), func() error { return nil }
-	e, err := withContract(o, func(c send.Contract) (_ *client.Envelope, err error) {
-		if key == "" {
-			if key, release, err = a.borrowKey(c); err != nil {
-				return nil, err
-			}
+	e, err := withContract(o, func(c send.Contract) (*client.Envelope, error) {
+		title, digest, err := identify(c)
+		if err == nil && key == "" {
+			key, release, err = a.borrowKey(title, digest)
+		} else if err == nil {
+			err = a.noteKeys(map[string][]byte{key: digest})
 		}
-		if s.draft {
+		switch {
+		case err != nil:
+			return nil, err
+		case s.draft:
 			return a.sender.Draft(ctx, key, c)
 		}
 		return a.sender.Send(ctx, key, c)

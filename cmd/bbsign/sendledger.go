@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -83,19 +82,24 @@ func defaultLedger(workspaces []client.WorkspaceSummary) (string, error) {
 	return filepath.Join(home, ".bbsign", "ledger", workspaces[0].OrgID), err
 }
 
-// contractDigest stands for a contract's title, signers and files.
-func contractDigest(c send.Contract) ([]byte, error) {
+// identify returns a contract's title, and a digest of its signers and files, all as they
+// would be sent.
+func identify(c send.Contract) (title string, digest []byte, _ error) {
+	c.Expires = time.Time{} // which may have passed
+	req, err := c.Preview()
+	if err != nil {
+		return "", nil, err
+	}
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q", c.Title)
-	for _, s := range c.Signers {
+	for _, s := range req.Signers {
 		fmt.Fprintf(hash, "%q%q", s.Name, strings.ToLower(s.Email))
 	}
 	for _, f := range c.Files {
 		if _, err := io.Copy(hash, f.Content); err != nil {
-			return nil, err
+			return "", nil, err
 		}
 	}
-	return hash.Sum(nil), nil
+	return req.Title, hash.Sum(nil), nil
 }
 
 // keepInLedger writes a file of the command's own, unless its name is taken.
@@ -116,12 +120,8 @@ func keepInLedger(name string, content []byte) error {
 
 // borrowKey makes up a key for a contract that was given none. It is the same at every run
 // until release is called, so that repeating a command that failed finishes its work.
-func (a *account) borrowKey(c send.Contract) (key string, release func() error, err error) {
-	digest, err := contractDigest(c)
-	if err != nil {
-		return "", nil, err
-	}
-	name := filepath.Join(a.ledger, "unfinished", hex.EncodeToString(digest))
+func (a *account) borrowKey(title string, digest []byte) (key string, release func() error, err error) {
+	name := filepath.Join(a.ledger, "unfinished", fmt.Sprintf("%x", sha256.Sum256(append([]byte(title), digest...))))
 	if err := keepInLedger(name, []byte(rand.Text())); err != nil {
 		return "", nil, err
 	}
