@@ -40,8 +40,9 @@ func (x transfers) fetchEvidence(ctx context.Context, entries []*entry, signed f
 			writers[e.Kind] = space.metered(ctx, files[e.Kind])
 		}
 	}
+	var withdraw func() error
 	if err == nil {
-		err = x.holdings.records.Note(ctx, layout.Asked, x.now)
+		withdraw, err = x.holdings.records.Note(ctx, layout.Asked, x.now)
 	}
 	if err != nil {
 		return forEachFile(entries, func(*entry) (*File, error) { return nil, err })
@@ -56,14 +57,18 @@ func (x transfers) fetchEvidence(ctx context.Context, entries []*entry, signed f
 		// The client has checked it against the hash that came with its link.
 		return x.put(ctx, e, files[e.Kind], File{Item: e.Item, Size: arrived.Size, SHA256: arrived.SHA256, ConfirmedBy: EvidenceHash})
 	})
-	if ctx.Err() == nil && slices.ContainsFunc(entries, func(e *entry) bool { return results[e].err != nil }) {
-		_ = x.holdings.records.Note(ctx, layout.Failed, x.now) // if the store is down, the request counts as cut short
+	switch { // if the store takes neither change, the request counts as one that was cut short
+	case ctx.Err() != nil:
+	case !got.Audited:
+		_ = withdraw()
+	case slices.ContainsFunc(entries, func(e *entry) bool { return results[e].err != nil }):
+		_, _ = x.holdings.records.Note(ctx, layout.Failed, x.now)
 	}
 	return results
 }
 
-// mayAskForEvidence applies the limits. Downloading a signed PDF adds no line to the audit
-// trail, so before a second request that shows whether downloads work again.
+// mayAskForEvidence applies the limits. Before it allows a second request, it sees whether
+// downloads work by fetching a signed PDF, which adds no line to the audit trail.
 func (x transfers) mayAskForEvidence(ctx context.Context, signed func() map[*entry]result) error {
 	records := x.holdings.records
 	if x.insist || records.Count(layout.Asked, x.now, layout.TallyWindow) == 0 {

@@ -2,6 +2,7 @@ package archive_test
 
 import (
 	"context"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/binary-bridges-co/bb-sign-go/archive"
+	"github.com/binary-bridges-co/bb-sign-go/client"
 )
 
 func TestAReissuedCertificateIsFetched(t *testing.T) {
@@ -179,4 +181,16 @@ func TestAProcessThatKeepsDyingAsksTenTimesADay(t *testing.T) {
 		w.Advance(time.Hour - time.Minute)
 	}
 	assert.Equal(t, 10, w.evidenceRequests(id))
+}
+
+func TestARefusedRequestIsNotCounted(t *testing.T) {
+	w := newWorld(t)
+	id, now := w.complete(), archive.WithClock(w.Now)
+	for range 12 {
+		w.FailNext("downloadEvidenceCertificate", client.Error{StatusCode: http.StatusTooManyRequests, Code: client.ErrorCodeRateLimited})
+		require.ErrorContains(t, w.sync(now).Err(), "429")
+		w.Advance(time.Minute)
+	}
+	require.NoError(t, w.sync(now).Err())
+	assert.Equal(t, 1, w.evidenceRequests(id))
 }

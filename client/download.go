@@ -106,7 +106,7 @@ func whyNoLink(url string, file *DocumentFile) error {
 type link struct {
 	url, sha256 string
 	// newUntil is set for a link that costs a line in the audit trail. Before then it
-	// cannot have expired, so if storage refuses it outright, another would not help.
+	// cannot have expired, so if storage refuses it, another would not help.
 	newUntil time.Time
 }
 
@@ -134,7 +134,7 @@ func (c *Client) download(ctx context.Context, op string, w io.Writer, getLink f
 		if t.size > before { // progress earns new retries
 			retrier, refreshed = c.newRetrier(op), false
 		}
-		if linkRefused(err) && !refreshed && (t.size > 0 || time.Now().After(l.newUntil)) {
+		if linkRefused(err) && !refreshed && time.Now().After(l.newUntil) {
 			refreshed = true
 			c.trace.retry(ctx, op)
 			l, err = getLink(true)

@@ -185,8 +185,10 @@ func TestEvidenceComesFromOnePairOfLinks(t *testing.T) {
 	_, err = f.DownloadEvidence(t.Context(), someID, &certificate, &audit)
 	require.ErrorContains(t, err, "file storage answered 403")
 	assert.EqualValues(t, 2, f.calls.Load(), "links that are new are not asked for again")
-	_, err = newTCPFake(t, inTurn(links, cutAfter(100, serveFile(signedPDF)), answer(403, ""), links, serveFile(signedPDF))).DownloadEvidence(t.Context(), someID, io.Discard, nil)
-	require.NoError(t, err, "those that have worked are")
+	f = newTCPFake(t, inTurn(links, cutAfter(100, serveFile(signedPDF)), answer(403, "")))
+	_, err = f.DownloadEvidence(t.Context(), someID, io.Discard, nil)
+	require.ErrorContains(t, err, "file storage answered 403")
+	assert.EqualValues(t, 3, f.calls.Load(), "not even to resume")
 }
 
 func TestWithNoLinkTheErrorSaysWhy(t *testing.T) {

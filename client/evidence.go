@@ -12,6 +12,8 @@ import (
 // EvidenceDownload describes the two files of [Client.DownloadEvidence].
 type EvidenceDownload struct {
 	Certificate, AuditTrail Download
+	// Audited is set, also with an error, if the call may have added an event to the audit trail.
+	Audited bool
 }
 
 // DownloadEvidence fetches an envelope's evidence certificate and its audit trail, and
@@ -21,7 +23,7 @@ type EvidenceDownload struct {
 // Asking for the links adds an event to the envelope's audit trail, so one call gets
 // both files, and a damaged download is repeated from the same link.
 // Unless the certificate is ISSUED, the error is [ErrNotReady].
-func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certificate, auditTrail io.Writer) (EvidenceDownload, error) {
+func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certificate, auditTrail io.Writer) (got EvidenceDownload, err error) {
 	const op = "DownloadEvidence"
 	if certificate == nil && auditTrail == nil {
 		return EvidenceDownload{}, failed(op, fmt.Errorf("%w: both writers are nil", ErrInvalidArgument))
@@ -34,7 +36,8 @@ func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certif
 		}
 		return c.downloadChecked(ctx, op, w, func(fresh bool) (_ link, err error) {
 			if fresh || links == nil {
-				if links, err = c.GetEvidenceLinks(ctx, envelopeID); err != nil {
+				links, err = c.GetEvidenceLinks(ctx, envelopeID)
+				if got.Audited = got.Audited || err == nil || errors.Is(err, ErrOutcomeUnknown); err != nil {
 					return link{}, err
 				}
 				newUntil = time.Now().Add(time.Minute) // of the five that links last
@@ -45,12 +48,10 @@ func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certif
 			return choose(), nil
 		})
 	}
-	pdf, err := download(certificate, func() link { return link{links.DownloadURL, links.SHA256, newUntil} })
-	if err != nil {
-		return EvidenceDownload{}, err
+	if got.Certificate, err = download(certificate, func() link { return link{links.DownloadURL, links.SHA256, newUntil} }); err == nil {
+		got.AuditTrail, err = download(auditTrail, func() link { return link{links.AuditTrailURL, links.AuditTrailSHA256, newUntil} })
 	}
-	trail, err := download(auditTrail, func() link { return link{links.AuditTrailURL, links.AuditTrailSHA256, newUntil} })
-	return EvidenceDownload{pdf, trail}, err
+	return got, err
 }
 
 // downloadChecked holds a file in memory until it has the right hash, and tries three times.

@@ -53,14 +53,15 @@ func (r *Records) Count(t Tally, now time.Time, within time.Duration) (count int
 
 // Note adds a request to a tally, and removes those that are too old to count. The file is
 // not empty, so that a full disk refuses it.
-func (r *Records) Note(ctx context.Context, t Tally, now time.Time) error {
+func (r *Records) Note(ctx context.Context, t Tally, now time.Time) (withdraw func() error, _ error) {
 	for _, n := range r.notes {
 		if n.tally == t && now.Sub(n.at) >= TallyWindow {
 			if err := r.layout.store.delete(ctx, recordsFolder(r.id)+"/"+n.name); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
 	name := fmt.Sprintf("%s/%s-%d-%s", recordsFolder(r.id), t, now.Unix(), rand.Text())
-	return r.layout.write(ctx, name, []byte(now.UTC().Format(time.RFC3339)+"\n"))
+	withdraw = func() error { return r.layout.store.delete(ctx, name) }
+	return withdraw, r.layout.write(ctx, name, []byte(now.UTC().Format(time.RFC3339)+"\n"))
 }
