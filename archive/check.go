@@ -37,8 +37,12 @@ func (a *Archive) forEachCompleted(ctx context.Context, work func(id string) Rep
 	}
 	report := a.forEach(ctx, marks.With(layout.Folders, layout.Completed, layout.Stored), a.progress, work)
 	for _, id := range marks.With(layout.Unreadable) {
-		if !marks.Has(id, layout.Stored, layout.Unsigned) {
-			report.add(Report{Envelopes: 1, Problems: []Problem{{id, "", ReasonUnreadable, errUnreadable}}})
+		if marks.Has(id, layout.Stored, layout.Unsigned) {
+			continue
+		}
+		report.Problems = append(report.Problems, Problem{id, "", ReasonUnreadable, errUnreadable})
+		if !marks.Has(id, layout.Folders, layout.Completed) {
+			report.Envelopes++
 		}
 	}
 	report.tidy()

@@ -25,7 +25,7 @@ func conclude(j job, h *holdings, o offer, results map[*entry]result) conclusion
 	if given := o.certificate.ChainHead; given != nil {
 		head = ChainHead{given.Seq, given.Hash}
 	}
-	c := conclusion{receipt: receipt{Envelope: summary, AuditChainHead: head}}
+	c := conclusion{receipt: receipt{Envelope: summary, Partial: j.unread != nil, AuditChainHead: head}}
 	c.manifest, c.finished = &Manifest{FormatVersion: formatVersion, Envelope: summary, Files: []File{}, AuditChainHead: head}, j.unread == nil
 
 	for _, e := range h.all() {

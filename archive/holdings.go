@@ -18,6 +18,8 @@ import (
 // so that the manifest can be checked and rebuilt.
 type receipt struct {
 	Envelope Envelope `json:"envelope"`
+	// Partial is set if some of the envelope's fields could not be decoded.
+	Partial bool `json:"partial,omitzero"`
 	// Items is every file that the envelope should have, and Files those that were stored.
 	Items          []Item    `json:"items"`
 	Files          []File    `json:"files"`
@@ -32,6 +34,7 @@ type holdings struct {
 	entries map[string]*entry // by Item.key
 
 	// From the receipts. Their summaries of the envelope differ if a label has changed.
+	// Partial ones come last.
 	envelopes []Envelope
 	chainHead ChainHead
 
@@ -108,7 +111,11 @@ func (h *holdings) addReceipt(data []byte) error {
 	if err := json.Unmarshal(data, &r); err != nil {
 		return err
 	}
-	h.envelopes, h.chainHead = append(h.envelopes, r.Envelope), cmp.Or(h.chainHead, r.AuditChainHead)
+	place := 0
+	if r.Partial {
+		place = len(h.envelopes)
+	}
+	h.envelopes, h.chainHead = slices.Insert(h.envelopes, place, r.Envelope), cmp.Or(h.chainHead, r.AuditChainHead)
 	for _, item := range r.Items {
 		h.entry(item).onReceipt = true
 	}

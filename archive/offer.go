@@ -52,10 +52,13 @@ func (o *offer) askDocuments(ctx context.Context, c *client.Client, id string) {
 	listed, o.documentsErr = c.ListEnvelopeDocuments(ctx, id)
 	// An envelope that was read before the sealing does not show that it failed.
 	sealFailure := sync.OnceValue(func() *client.EnvelopeStampFailure {
-		if latest, err := c.GetEnvelope(ctx, id); err == nil {
-			return latest.StampFailure
+		latest, err := c.GetEnvelope(ctx, id)
+		if unreadable, ok := errors.AsType[*client.UnreadableError](err); ok {
+			latest = unreadable.Partial
+		} else if err != nil {
+			return nil
 		}
-		return nil
+		return latest.StampFailure
 	})
 	o.documents, o.obstacles = map[string]client.Document{}, map[string]error{}
 	for _, doc := range listed {

@@ -144,14 +144,13 @@ func (a *Archive) catchUp(ctx context.Context, s *stock, j job) (out outcome) {
 	}
 
 	_, listed := s.listed[j.id]
-	readWhole := out.status != "" && !out.partial
 	switch {
 	case out.open() && !s.marks.Has(j.id, layout.Known):
 		out.problems.add(j.id, "", a.layout.Set(ctx, layout.Known, j.id))
-	case listed && !readWhole && !s.done(j.id):
+	case listed && out.status == "" && !s.done(j.id):
 		out.problems.add(j.id, "", a.layout.Set(ctx, layout.Unreadable, j.id))
 	}
-	if readWhole && s.marks.Has(j.id, layout.Unreadable) && !out.unmarked {
+	if out.status != "" && !out.partial && s.marks.Has(j.id, layout.Unreadable) && !out.unmarked {
 		out.problems.add(j.id, "", a.layout.Clear(ctx, layout.Unreadable, j.id))
 	}
 	for _, name := range reported {

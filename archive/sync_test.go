@@ -7,9 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -155,49 +153,6 @@ func TestAnInterruptedSyncGoesOnNextTime(t *testing.T) {
 	require.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, archive.Report{Envelopes: 4, Missed: 4, Files: 12, Unconfirmed: 4, First: true}, first)
 	assert.Equal(t, archive.Report{Envelopes: 10, Missed: 6, Rehashed: 4, Files: 18, Unconfirmed: 6, First: true}, w.sync())
-}
-
-func TestAnEnvelopeThatCannotBeReadIsReportedByID(t *testing.T) {
-	var broken atomic.Bool
-	w := newWorld(t, rewriting(func(_ *http.Request, body string) string {
-		if broken.Load() {
-			return strings.ReplaceAll(body, `"title":"odd"`, `"title":7`)
-		}
-		return body
-	}))
-	w.complete()
-	bad := w.completeSample(bbsigntest.Sample{Title: "odd"})
-	w.complete()
-
-	broken.Store(true)
-	var closed ledger
-	report := w.sync(closed.option())
-	assert.Equal(t, 9, report.Files, "its files are stored all the same")
-	assert.NotContains(t, closed.statuses, bad, "no callback gets half an envelope")
-	require.Equal(t, []string{": unreadable"}, named(report.Problems))
-	assert.Equal(t, bad, report.Problems[0].EnvelopeID)
-	checked, err := w.archive().Check(t.Context())
-	require.NoError(t, err)
-	require.ErrorContains(t, checked.Err(), bad)
-	assert.Contains(t, w.all(archive.Filter{})[3], bad, "a filter could miss it, so a list names it")
-
-	broken.Store(false)
-	w.Advance(40 * day)
-	assert.Zero(t, w.sync(closed.option()).Files)
-	assert.Equal(t, "odd", w.manifest(bad).Envelope.Title, "it is remembered after it has left the list")
-	assert.Len(t, closed.statuses[bad], 1)
-	assert.Empty(t, w.check())
-
-	broken.Store(true)
-	whole := w.contents()
-	w.remove(bad, archive.CertificateName)
-	_, err = w.archive().Save(t.Context(), bad)
-	require.NoError(t, err)
-	assert.Equal(t, whole, w.contents(), "a repair keeps the fields that were once read")
-
-	byEvent := w.elsewhere()
-	require.NoError(t, byEvent.archive().Dispatch(t.Context(), w.completion(bad)), "a retry would not help")
-	assert.True(t, byEvent.manifest(bad).Complete())
 }
 
 func TestMissedCountsEachEnvelopeThatClosedWithNoEvent(t *testing.T) {

@@ -72,6 +72,10 @@ func (a *Archive) visit(ctx context.Context, j job) (out outcome) {
 		out.unmarked = err != nil
 		out.problems.add(j.id, "", err)
 	}
+	if out.partial { // so that Check, All and Export name it
+		_, err := a.layout.SetOnce(ctx, layout.Unreadable, j.id)
+		out.problems.add(j.id, "", err)
+	}
 	switch {
 	case envelope == nil, out.partial, j.byHand:
 	case out.open() && j.closedAs != "":

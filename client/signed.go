@@ -63,7 +63,9 @@ func (c *Client) SignedDocuments(ctx context.Context, e *events.EnvelopeComplete
 		return ready, nil
 	}
 	envelope, err := c.GetEnvelope(ctx, e.Envelope.ID)
-	if err != nil {
+	if unreadable, ok := errors.AsType[*UnreadableError](err); ok {
+		envelope = unreadable.Partial
+	} else if err != nil {
 		return nil, err
 	}
 	if envelope.StampFailure == nil {

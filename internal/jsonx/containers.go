@@ -148,7 +148,7 @@ func unlessNull(fault *Error) *Error {
 	return fault
 }
 
-// Map reads an object of strings. Null is an empty map.
+// Map reads an object of strings. Null is an empty map. One with a bad value keeps the others.
 func Map(dst *map[string]string, d *Decoder) *Error {
 	entries := *dst
 	*dst = nil
@@ -161,14 +161,16 @@ func Map(dst *map[string]string, d *Decoder) *Error {
 	}
 	d.check(d.jx.ObjBytes(func(_ *jx.Decoder, key []byte) error {
 		var value string
-		bad = cmp.Or(bad, unlessNull(String(&value, d)))
-		entries[d.keep(key)] = value
+		if fault := unlessNull(String(&value, d)); fault != nil {
+			bad = cmp.Or(bad, fault)
+		} else {
+			entries[d.keep(key)] = value
+		}
 		return nil
 	}))
-	if bad != nil {
+	if *dst = entries; bad != nil {
 		return &Error{Problem: "has a value that " + bad.Problem}
 	}
-	*dst = entries
 	return nil
 }
 
