@@ -2,12 +2,15 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -64,18 +67,29 @@ func TestTheDemoSendsALeaseAndServesItSigned(t *testing.T) {
 }
 
 func TestOneMachineNamesARefusalAndHasMetrics(t *testing.T) {
-	ctx, srv := t.Context(), bbsigntest.NewServer()
+	var srv *bbsigntest.Server
+	var overQuota atomic.Bool // for every create, since the service also sends in the background
+	srv = bbsigntest.NewServer(bbsigntest.WithMiddleware(func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if overQuota.Load() && r.Method == http.MethodPost && r.URL.Path == "/api/v1/envelopes" {
+				srv.FailNext("createEnvelope", client.Error{StatusCode: http.StatusTooManyRequests, Code: client.ErrorCodeQuotaExceeded, Message: "no envelopes are left"})
+			}
+			next.ServeHTTP(w, r)
+		})
+	}))
 	defer srv.Close()
+	ctx, data := t.Context(), filepath.Join(t.TempDir(), "new")
 	const key = "the agency's own key"
-	r := startReplica(t, "DATA_DIR="+filepath.Join(t.TempDir(), "new"), "METRICS_ADDR=127.0.0.1:0",
+	r := startReplica(t, "DATA_DIR="+data, "METRICS_ADDR=127.0.0.1:0",
 		"BBSIGN_BASE_URL="+srv.URL, "BBSIGN_TOKEN_URL="+srv.TokenURL,
 		agenciesSetting(t, map[string]account{"north": {APIKey: key, ClientID: srv.ClientID, ClientSecret: srv.ClientSecret, WebhookSecrets: []string{"secret"}}}))
 	d, flat := desk{r.url(), "north", key}, lease{"Flat 4", "Ana Ruiz", "ana@example.com", bbsigntest.PDF("Flat 4")}
 
-	srv.FailNext("createEnvelope", client.Error{StatusCode: http.StatusTooManyRequests, Code: client.ErrorCodeQuotaExceeded, Message: "no envelopes are left"})
+	overQuota.Store(true)
 	p, err := d.put(ctx, "1", flat)
 	require.NoError(t, err)
 	assert.Equal(t, progress{Status: events.EnvelopeStatusDraft, Refusal: "QUOTA_EXCEEDED: no envelopes are left"}, p)
+	overQuota.Store(false)
 	p, err = d.put(ctx, "1", flat)
 	require.NoError(t, err)
 	assert.Equal(t, progress{EnvelopeID: p.EnvelopeID, Status: events.EnvelopeStatusSent}, p)
@@ -86,6 +100,27 @@ func TestOneMachineNamesARefusalAndHasMetrics(t *testing.T) {
 	metrics, err := io.ReadAll(resp.Body)
 	require.NoError(t, err)
 	assert.Contains(t, string(metrics), `bbsign_operation="CreateEnvelope"`)
+
+	if info, err := os.Stat(filepath.Join(data, "leases.db")); runtime.GOOS != "windows" && assert.NoError(t, err) {
+		assert.Zero(t, info.Mode().Perm()&0o077, "only its owner may read the leases")
+	}
+}
+
+func TestTheDatabaseMayBeBehindPgBouncer(t *testing.T) {
+	ctx, set := t.Context(), settings{databaseURL: os.Getenv("BBSIGN_TEST_PGBOUNCER")}
+	if set.databaseURL == "" {
+		t.Skip("run the tests under .ci/postgres")
+	}
+	db, _, err := openDatabase(ctx, set)
+	require.NoError(t, err)
+	defer db.Close()
+	leases, err := openTable(ctx, db)
+	require.NoError(t, err)
+	var adds sync.WaitGroup
+	for i := range 100 {
+		adds.Go(func() { assert.NoError(t, leases.add(ctx, leaseID{"north", fmt.Sprint(i)}, lease{Title: "Flat 4"})) })
+	}
+	adds.Wait()
 }
 
 func TestHalfASetupIsRefused(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/binary-bridges-co/bb-sign-go/events"
@@ -30,6 +32,19 @@ var schema = []string{
 		refusal text NOT NULL DEFAULT '', refused_at bigint NOT NULL DEFAULT 0, PRIMARY KEY (agency, name))`,
 	`CREATE INDEX IF NOT EXISTS unsent_leases ON leases (agency, name) WHERE envelope IS NULL`,
 	`CREATE TABLE IF NOT EXISTS statuses (agency text, envelope text, status text, PRIMARY KEY (agency, envelope, status))`,
+}
+
+// createPrivate makes a file that only its owner can read, unless it exists. SQLite would let
+// every user of the machine read the leases.
+func createPrivate(name string) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(name, os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 func openTable(ctx context.Context, db *sql.DB) (table, error) {

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
-	"os"
 	"path/filepath"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"go.opentelemetry.io/otel/attribute"
@@ -108,14 +108,20 @@ type inboxOpener func(webhooks.Dispatcher, ...inbox.Option) (*inbox.Inbox, error
 
 func openDatabase(ctx context.Context, set settings) (*sql.DB, inboxOpener, error) {
 	if set.databaseURL == "" {
-		db, err := sql.Open("sqlite", filepath.Join(set.dataDir, "leases.db")+"?_pragma=busy_timeout(30000)")
+		name := filepath.Join(set.dataDir, "leases.db")
+		db, err := sql.Open("sqlite", name+"?_pragma=busy_timeout(30000)")
 		return db, func(d webhooks.Dispatcher, opts ...inbox.Option) (*inbox.Inbox, error) {
 			return inboxsqlite.Open(ctx, filepath.Join(set.dataDir, "inbox.db"), d, opts...)
-		}, errors.Join(err, os.MkdirAll(set.dataDir, 0o700))
+		}, errors.Join(err, createPrivate(name))
 	}
-	pool, err := pgxpool.New(ctx, set.databaseURL)
+	config, err := pgxpool.ParseConfig(set.databaseURL)
 	if err != nil {
 		return nil, nil, fmt.Errorf("DATABASE_URL: %w", err)
+	}
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeExec // which also works behind PgBouncer
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, nil, err
 	}
 	return stdlib.OpenDBFromPool(pool), func(d webhooks.Dispatcher, opts ...inbox.Option) (*inbox.Inbox, error) {
 		return inboxpg.Open(ctx, pool, d, opts...)
