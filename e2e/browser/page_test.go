@@ -107,6 +107,7 @@ func TestADeliveryCanBeVerifiedAndReplayed(t *testing.T) {
 	r.down.Store(true)
 	b.subscribe(r.url)
 	b.seed("Lease\u00a0of  flat 4")
+	b.awaitCount("#deliveries .RETRYING", 1)
 	b.click(".delivery > summary")
 	assert.Equal(t, "the database is locked\n", b.text(".answer"))
 	assert.Contains(t, b.text(".sent"), *r.lastSign.Load())

@@ -85,6 +85,7 @@ func create(t *testing.T) (emulator, receiver *container) {
 	build := exec.Command("go", "-C", "../../cmd/bbsign", "build", "-o", binary, ".")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	run(t, build)
+	require.NoError(t, os.Chmod(binary, 0o755)) // whatever the umask
 	for name, c := range compose.Services {
 		ip(t, "-n %s address add %s/24 dev cable", c.namespace, addresses[name])
 		ip(t, "-n %s link set cable up", c.namespace)
@@ -107,6 +108,7 @@ func (c *container) furnish(binary string) {
 
 func (c *container) write(name string, content []byte) {
 	require.NoError(c.t, os.WriteFile(filepath.Join(c.root, name), content, 0o644))
+	require.NoError(c.t, os.Chown(filepath.Join(c.root, name), user, user))
 }
 
 func (c *container) command(args ...string) *exec.Cmd {
