@@ -176,7 +176,7 @@ func TestEvidenceComesFromOnePairOfLinks(t *testing.T) {
 	assert.EqualValues(t, 1+3, f.calls.Load())
 	_, err = newTCPFake(t, inTurn(links, serveFile("{}"), serveFile(trail))).DownloadEvidence(t.Context(), someID, nil, &audit)
 	require.NoError(t, err)
-	assert.Equal(t, trail, audit.String(), "no damaged download is written")
+	assert.Equal(t, hashOf(trail), hashOf(audit.String()), "no damaged download is written")
 
 	_, err = newTCPFake(t, inTurn(links, serveFile(strings.Repeat("0", client.MaxFileBytes+1)))).DownloadEvidence(t.Context(), someID, nil, &audit)
 	require.ErrorContains(t, err, "50 MiB at most")
