@@ -113,7 +113,7 @@ func TestTheDatabaseMayBeBehindPgBouncer(t *testing.T) {
 	}
 	db, _, err := openDatabase(ctx, set)
 	require.NoError(t, err)
-	defer db.Close()
+	defer func() { assert.NoError(t, db.Close()) }()
 	leases, err := openTable(ctx, db)
 	require.NoError(t, err)
 	var adds sync.WaitGroup
