@@ -124,7 +124,7 @@ func (tc *tokenCache) renew(ctx context.Context) (_ *token, err error) {
 	}()
 	ctx, dog := watchdog.Watch(ctx, tc.timeout)
 	defer dog.Stop()
-	fetched, err := await(ctx, func() (*oauth2.Token, error) { return tc.fetch(ctx) })
+	fetched, err := watchdog.Await(ctx, func() (*oauth2.Token, error) { return tc.fetch(ctx) })
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, retryIf(true, context.Cause(ctx))

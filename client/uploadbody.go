@@ -109,7 +109,7 @@ func (u *upload) measure(ctx context.Context) (err error) {
 	}
 	buffered := bufio.NewReader(u.source)
 	u.source, u.size = buffered, unknownSize
-	first, err := await(ctx, func() ([]byte, error) { return buffered.Peek(1) })
+	first, err := watchdog.Await(ctx, func() ([]byte, error) { return buffered.Peek(1) })
 	if err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("reading the file: %w", err)
 	}

@@ -20,6 +20,7 @@ import (
 
 	"github.com/binary-bridges-co/bb-sign-go/archive"
 	"github.com/binary-bridges-co/bb-sign-go/client"
+	"github.com/binary-bridges-co/bb-sign-go/internal/watchdog"
 )
 
 func repairCommand() *cobra.Command {
@@ -72,7 +73,7 @@ func toRepair(cmd *cobra.Command, place string, typed []string) (ids []string, e
 		return nil, err
 	}
 	if slices.Equal(typed, []string{"-"}) {
-		return interruptible(cmd.Context(), func() ([]string, error) { return readIDs(cmd.InOrStdin()) })
+		return watchdog.Await(cmd.Context(), func() ([]string, error) { return readIDs(cmd.InOrStdin()) })
 	}
 	return parseEnvelopeIDs(typed)
 }

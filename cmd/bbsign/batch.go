@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/sheet"
+	"github.com/binary-bridges-co/bb-sign-go/internal/watchdog"
 )
 
 type batch struct {
@@ -53,7 +54,7 @@ Paths are relative to the sheet.`, sheet.MaxRows, strings.Replace(columnHelp, ",
 }
 
 func (b *batch) run(ctx context.Context, cmd *cobra.Command, path string) (err error) {
-	if b.rows, err = interruptible(ctx, func() ([]*batchRow, error) { return readBatch(path, b.worksheet) }); err != nil {
+	if b.rows, err = watchdog.Await(ctx, func() ([]*batchRow, error) { return readBatch(path, b.worksheet) }); err != nil {
 		return fmt.Errorf("nothing was sent:\n%w", err)
 	}
 	if !b.offline(cmd) {
@@ -105,7 +106,7 @@ func (b *batch) run(ctx context.Context, cmd *cobra.Command, path string) (err e
 
 func askToSend(ctx context.Context, cmd *cobra.Command) error {
 	fmt.Fprint(cmd.ErrOrStderr(), "Send? [y/N] ")
-	answer, err := interruptible(ctx, func() (string, error) { return bufio.NewReader(cmd.InOrStdin()).ReadString('\n') })
+	answer, err := watchdog.Await(ctx, func() (string, error) { return bufio.NewReader(cmd.InOrStdin()).ReadString('\n') })
 	if err != nil {
 		note(cmd, "")
 	}

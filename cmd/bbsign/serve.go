@@ -16,6 +16,7 @@ import (
 	"github.com/binary-bridges-co/bb-sign-go/archive"
 	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/secret"
 	"github.com/binary-bridges-co/bb-sign-go/events"
+	"github.com/binary-bridges-co/bb-sign-go/internal/watchdog"
 	"github.com/binary-bridges-co/bb-sign-go/otelbbsign"
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
@@ -77,7 +78,7 @@ func (r *receiver) run(cmd *cobra.Command) error {
 	}
 	defer exports.stop(ctx)
 
-	latestSecret, err := interruptible(ctx, func() (func() string, error) { return r.secret.Follow(slog.Default()) })
+	latestSecret, err := watchdog.Await(ctx, func() (func() string, error) { return r.secret.Follow(slog.Default()) })
 	if err != nil {
 		return offerFlag(err, "--secret-file")
 	}

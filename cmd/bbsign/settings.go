@@ -9,6 +9,7 @@ import (
 
 	"github.com/binary-bridges-co/bb-sign-go/client"
 	"github.com/binary-bridges-co/bb-sign-go/cmd/bbsign/internal/secret"
+	"github.com/binary-bridges-co/bb-sign-go/internal/watchdog"
 )
 
 // webhookSecretFlag gives cmd a --secret-file flag.
@@ -35,7 +36,7 @@ func (c *connector) connect(ctx context.Context, opts ...client.Option) (*client
 	} else if err != nil {
 		return nil, err
 	}
-	clientSecret, err := interruptible(ctx, c.clientSecret.Read)
+	clientSecret, err := watchdog.Await(ctx, c.clientSecret.Read)
 	if err != nil {
 		return nil, offerFlag(err, "--client-secret-file")
 	}
@@ -51,6 +52,6 @@ func offerFlag(err error, flag string) error {
 }
 
 func readWebhookSecret(ctx context.Context, source *secret.Source) (string, error) {
-	key, err := interruptible(ctx, source.Read)
+	key, err := watchdog.Await(ctx, source.Read)
 	return key, offerFlag(err, "--secret-file")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/binary-bridges-co/bb-sign-go/internal/watchdog"
 	"github.com/binary-bridges-co/bb-sign-go/webhooks"
 )
 
@@ -36,7 +37,7 @@ func verifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		body, err := interruptible(cmd.Context(), func() ([]byte, error) { return readBody(args) })
+		body, err := watchdog.Await(cmd.Context(), func() ([]byte, error) { return readBody(args) })
 		if err != nil {
 			return err
 		}

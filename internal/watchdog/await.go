@@ -1,9 +1,10 @@
-package client
+package watchdog
 
 import "context"
 
-// await runs f, which may not heed ctx, and returns as soon as either ends.
-func await[T any](ctx context.Context, f func() (T, error)) (T, error) {
+// Await runs f, which may not heed ctx, as a read of a pipe does not. If ctx ends first, it
+// returns the cause and leaves f running.
+func Await[T any](ctx context.Context, f func() (T, error)) (T, error) {
 	var (
 		value, zero T
 		done        = make(chan error, 1)
