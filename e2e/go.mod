@@ -5,7 +5,7 @@ go 1.26.0
 replace github.com/binary-bridges-co/bb-sign-go => ../
 
 require (
-	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104134904-2a31130a01ce
+	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104152502-5eb5fff6f3cb
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
 	github.com/goccy/go-json v0.12.0
