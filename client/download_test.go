@@ -189,6 +189,11 @@ func TestEvidenceComesFromOnePairOfLinks(t *testing.T) {
 	_, err = f.DownloadEvidence(t.Context(), someID, io.Discard, nil)
 	require.ErrorContains(t, err, "file storage answered 403")
 	assert.EqualValues(t, 3, f.calls.Load(), "not even to resume")
+
+	got, _ = newTCPFake(t, answer(403, "<html>")).DownloadEvidence(t.Context(), someID, io.Discard, nil)
+	assert.True(t, got.Audited, "a proxy may have replaced bb-sign's answer")
+	got, _ = newTCPFake(t, refuse(409, client.ErrorCodeEvidenceNotAvailable)).DownloadEvidence(t.Context(), someID, io.Discard, nil)
+	assert.False(t, got.Audited)
 }
 
 func TestWithNoLinkTheErrorSaysWhy(t *testing.T) {

@@ -37,7 +37,7 @@ func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certif
 		return c.downloadChecked(ctx, op, w, func(fresh bool) (_ link, err error) {
 			if fresh || links == nil {
 				links, err = c.GetEvidenceLinks(ctx, envelopeID)
-				if got.Audited = got.Audited || err == nil || errors.Is(err, ErrOutcomeUnknown); err != nil {
+				if got.Audited = got.Audited || mayHaveBeenAudited(err); err != nil {
 					return link{}, err
 				}
 				newUntil = time.Now().Add(time.Minute) // of the five that links last
@@ -52,6 +52,13 @@ func (c *Client) DownloadEvidence(ctx context.Context, envelopeID string, certif
 		got.AuditTrail, err = download(auditTrail, func() link { return link{links.AuditTrailURL, links.AuditTrailSHA256, newUntil} })
 	}
 	return got, err
+}
+
+// mayHaveBeenAudited is false if a request for the links was never sent, or bb-sign itself
+// refused it. A proxy's refusal may stand in place of bb-sign's answer.
+func mayHaveBeenAudited(err error) bool {
+	answer, answered := errors.AsType[*Error](err)
+	return err == nil || errors.Is(err, ErrOutcomeUnknown) || answered && answer.origin == fromAPI && !answer.fromService
 }
 
 // downloadChecked holds a file in memory until it has the right hash, and tries three times.
