@@ -36,8 +36,8 @@ func (o *order) checkDraft(r record, e *client.Envelope) error {
 	if o.request.ExpiresAt != nil && e.ExpiresAt == nil {
 		lacks = append(lacks, "no expiry")
 	}
-	lastUntilExpiry := r.LinkHours == 0 && e.ExpiresAt != nil
-	if o.request.LinkTTLHours > cmp.Or(r.LinkHours, wholeHours(DefaultLinkTTL)) && !lastUntilExpiry {
+	usual, lastUntilExpiry := wholeHours(DefaultLinkTTL), r.LinkHours == 0 && e.ExpiresAt != nil
+	if cmp.Or(o.withLinkTTL().LinkTTLHours, usual) > cmp.Or(r.LinkHours, usual) && !lastUntilExpiry {
 		lacks = append(lacks, "links that end sooner")
 	}
 	if id := o.request.WorkspaceID; id != "" && e.WorkspaceID != "" && !strings.EqualFold(id, e.WorkspaceID) {

@@ -271,10 +271,11 @@ func TestADraftWhoseLinksEndTooSoonIsNotSent(t *testing.T) {
 		expires        time.Time
 		refused        bool
 	}{
-		"the default, then longer": {asked: 30 * day, refused: true},
-		"a week, then longer":      {drafted: 7 * day, asked: 8 * day, refused: true},
-		"the same":                 {drafted: 7 * day, asked: 7 * day},
-		"until the expiry":         {asked: 30 * day, expires: time.Now().Add(9 * day)},
+		"the default, then longer":  {asked: 30 * day, refused: true},
+		"a week, then longer":       {drafted: 7 * day, asked: 8 * day, refused: true},
+		"an hour, then the default": {drafted: time.Hour, refused: true},
+		"the same":                  {drafted: 7 * day, asked: 7 * day},
+		"until the expiry":          {asked: 30 * day, expires: time.Now().Add(9 * day)},
 	} {
 		c := lease()
 		c.LinkTTL, c.Expires = tc.drafted, tc.expires

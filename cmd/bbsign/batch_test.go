@@ -225,14 +225,16 @@ func TestBatchBillsNoRowAgainWhoseKeyWasRewritten(t *testing.T) {
 	for name, rows := range map[string][2]string{
 		"and its title, as a number": {"0042,0042" + rest, "42,42" + rest},
 		"and its title, as a date":   {"0042,March 2027" + rest, "42,Mar-27" + rest},
+		"and its title, as a time":   {"0042,4/1/2027 10:00" + rest, "42,4-Jan-27 10:00 AM" + rest},
+		"and its title, in Spanish":  {"0042,4/1/2027" + rest, "42,4 de enero de 2027" + rest},
 		"and its spacing":            {"0042,The\u00a0lease" + strings.Replace(rest, " ", "  ", 1), "42,The lease" + rest},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShell(t)
 			s.ok(s.batch(batchHeader+"\n"+rows[0], "--yes")...)
 			assert.Contains(t, s.fails(s.batch(batchHeader+"\n"+rows[1], "--yes")...), `under the key "0042"`)
-			s.ok(s.batch(batchHeader+"\n43,April 2027"+rest, "--yes")...) // another title is another contract
-			assert.EqualValues(t, 2, s.envelopeStats().Total)
+			s.ok(s.batch(batchHeader+"\n43,NDA 2027"+rest+"b-44,April 2027"+rest, "--yes")...) // which are other contracts
+			assert.EqualValues(t, 3, s.envelopeStats().Total)
 		})
 	}
 
@@ -240,6 +242,10 @@ func TestBatchBillsNoRowAgainWhoseKeyWasRewritten(t *testing.T) {
 	sheet := s.batch(batchHeader+"\n42,Lease"+rest, "--yes")
 	s.ok("envelopes", "send", s.path("lease.pdf"), "--title", "Lease", "--signer", "Luis Peña <luis@example.com>", "--key", "0042")
 	assert.Contains(t, s.fails(sheet...), `under the key "0042"`)
+
+	s.write("other.pdf", string(bbsigntest.PDF("other")))
+	s.fails("envelopes", "send", s.path("other.pdf"), "--signer", "Luis Peña <luis@example.com>", "--key", "0042")
+	s.ok(s.batch(batchHeader+"\n43,2027"+strings.Replace(rest, "lease", "other", 1), "--yes")...) // since that file was never sent
 }
 
 func TestBatchBillsNothingIfADraftCannotBeSent(t *testing.T) {

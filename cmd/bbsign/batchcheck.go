@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"golang.org/x/sync/errgroup"
 
@@ -73,23 +72,21 @@ func (b *batch) checkRow(ctx context.Context, r *batchRow, c send.Contract, keys
 		if _, r.digest, err = identify(c); err != nil || b.again {
 			return "", err
 		}
-		r.fault("key", b.checkNewKey(ctx, r.digest, c, keys))
+		r.fault("key", b.checkNewKey(ctx, r, c, keys))
 	}
 	return id, nil
 }
 
-// numberOrDate matches what a spreadsheet makes of a cell, such as 42, 1/4/2027 or Mar-27.
-var numberOrDate = regexp.MustCompile(`^(\PL*\d\PL*(\pL{1,4}\PL*)?|\pL{1,4}\PL*\d\PL*)$`)
-
-// checkNewKey refuses a contract that was sent under a key which the sheet no longer has. A
-// title that is a number or a date may have been rewritten too, so it need not be the same.
-func (b *batch) checkNewKey(ctx context.Context, digest []byte, c send.Contract, inSheet map[string]bool) error {
-	for _, key := range b.earlier.of(digest) {
+// checkNewKey refuses a contract that was sent under a key which the sheet no longer has. If
+// key and title are both numbers or dates, the title may have been rewritten too, so it need not match.
+func (b *batch) checkNewKey(ctx context.Context, r *batchRow, c send.Contract, inSheet map[string]bool) error {
+	anyTitle := numberOrDate.MatchString(r.Key) && numberOrDate.MatchString(c.Title)
+	for _, key := range b.earlier.of(r.digest) {
 		if inSheet[key] {
 			continue
 		}
 		id, err := b.account.sender.Check(ctx, key, c)
-		if id != "" && (err == nil || numberOrDate.MatchString(c.Title)) || errors.Is(err, send.ErrPending) {
+		if id != "" && (err == nil || anyTitle) || errors.Is(err, send.ErrPending) {
 			return fmt.Errorf("this contract was sent under the key %q, which a spreadsheet may have rewritten: "+
 				"put that back, or pass --again to bill another envelope", key)
 		}

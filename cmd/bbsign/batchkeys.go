@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 )
 
@@ -21,6 +22,11 @@ import (
 // A key may be a person's address, so each is encrypted with its contract's digest, and
 // listed under the hash of that digest.
 type earlierKeys map[string][][]byte
+
+// numberOrDate matches what a spreadsheet in English or Spanish makes of a cell, such as 42,
+// Mar-27 or 4 de enero de 2027.
+var numberOrDate = regexp.MustCompile(`(?i)^(\PL|de|[ap]\.? ?m|jan(uary)?|ene(ro)?|feb(ruary|rero)?|mar(ch|zo)?|a[pb]r(il)?|mayo?|` +
+	`jun(e|io)?|jul(y|io)?|aug(ust)?|ago(sto)?|sep(t|tember|tiembre)?|oct(ober|ubre)?|nov(ember|iembre)?|dec(ember)?|dic(iembre)?)+$`)
 
 func keysEntry(digest []byte) (name string, lock cipher.AEAD) {
 	block, _ := aes.NewCipher(digest) // a digest has the length of an AES-256 key

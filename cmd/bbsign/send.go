@@ -118,9 +118,12 @@ func (s *sending) send(ctx context.Context, cmd *cobra.Command, a *account, o *o
 	key, release := parseKey(s.key), func() error { return nil }
 	e, err := withContract(o, func(c send.Contract) (*client.Envelope, error) {
 		title, digest, err := identify(c)
-		if err == nil && key == "" {
+		if err != nil {
+			return nil, err
+		}
+		if key == "" {
 			key, release, err = a.borrowKey(title, digest)
-		} else if err == nil {
+		} else if id, refusal := a.sender.Check(ctx, key, c); id == "" && refusal == nil {
 			err = a.noteKeys(map[string][]byte{key: digest})
 		}
 		switch {
