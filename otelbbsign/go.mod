@@ -30,7 +30,7 @@ require (
 )
 
 require (
-	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104152502-5eb5fff6f3cb
+	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104152953-0d5d2e0c8a59
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 )
