@@ -5,7 +5,7 @@ go 1.26.0
 replace github.com/binary-bridges-co/bb-sign-go => ../
 
 require (
-	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104152502-5eb5fff6f3cb
+	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104152953-0d5d2e0c8a59
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
 	github.com/goccy/go-json v0.12.0

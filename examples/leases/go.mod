@@ -89,7 +89,7 @@ require (
 )
 
 require (
-	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104152502-5eb5fff6f3cb
+	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104152953-0d5d2e0c8a59
 	github.com/binary-bridges-co/bb-sign-go/archive/bucket v0.0.0-20270102191417-53210d92b45c
 	github.com/binary-bridges-co/bb-sign-go/inbox v0.0.0-20270102191417-53210d92b45c
 	github.com/binary-bridges-co/bb-sign-go/otelbbsign v0.0.0-20270102191417-53210d92b45c
