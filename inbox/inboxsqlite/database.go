@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"modernc.org/sqlite"
@@ -177,12 +178,18 @@ func (d *database) Exclusively(ctx context.Context, migrate func() error) (err e
 	return migrate()
 }
 
-// Close unlocks first, so that SQLite can fold the log into the file if we are its last user.
-func (d *database) Close() (err error) {
+// Close lets SQLite fold the log into the file, which only a file's last connection does. So it
+// unlocks first, and closes anchor last.
+func (d *database) Close() error {
 	defer closeUnusedLocks()
 	d.unlock()
-	if d.anchor != nil {
-		err = d.anchor.Close()
+	err := d.pool.Close()
+	if d.anchor == nil {
+		return err
 	}
-	return errors.Join(err, d.pool.Close())
+	// database/sql closes the connection of an interrupted transaction in the background.
+	for began := time.Now(); d.pool.Stats().OpenConnections > 1 && time.Since(began) < 5*time.Second; {
+		time.Sleep(time.Millisecond)
+	}
+	return errors.Join(err, d.anchor.Close())
 }
