@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -39,12 +40,17 @@ func realS3(t *testing.T) server {
 	}
 	_, err := s.client().CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &s.bucket})
 	require.NoError(t, err)
+	// SeaweedFS makes a bucket's volumes at its first write, so wait until one succeeds.
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		assert.NoError(c, s.store(t).Put(t.Context(), "ready", strings.NewReader("ready")))
+	}, 2*time.Minute, 100*time.Millisecond)
+	require.NoError(t, s.store(t).Delete(t.Context(), "ready"))
 	return s
 }
 
 func (s server) client() *s3.Client {
 	return s3.New(s3.Options{
-		BaseEndpoint: &s.endpoint, UsePathStyle: true, Region: "us-east-1", RetryMaxAttempts: 1,
+		BaseEndpoint: &s.endpoint, UsePathStyle: true, Region: "us-east-1",
 		Credentials:                credentials.NewStaticCredentialsProvider("test", s.secret, ""),
 		RequestChecksumCalculation: aws.RequestChecksumCalculationWhenSupported,
 	})
