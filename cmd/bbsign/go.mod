@@ -110,8 +110,8 @@ require (
 
 require (
 	github.com/binary-bridges-co/bb-sign-go v0.0.0-20270104153055-d6d3e51c5f1a
-	github.com/binary-bridges-co/bb-sign-go/archive/bucket v0.0.0-20270104153055-d6d3e51c5f1a
-	github.com/binary-bridges-co/bb-sign-go/inbox v0.0.0-20270104153055-d6d3e51c5f1a
+	github.com/binary-bridges-co/bb-sign-go/archive/bucket v0.0.0-20270104162307-501c30610210
+	github.com/binary-bridges-co/bb-sign-go/inbox v0.0.0-20270104162307-501c30610210
 	github.com/binary-bridges-co/bb-sign-go/otelbbsign v0.0.0-20270104153055-d6d3e51c5f1a
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/mitchellh/colorstring v0.0.0-20190213212951-d06e56a500db // indirect
